@@ -1,0 +1,21 @@
+import pytest
+import redis
+from hypothesis import settings
+
+from tests.support.programs import server_program
+from worker.store.server import PrivateServer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def server(tmp_path):
+    with PrivateServer(server_program(), tmp_path / "redis") as running:
+        yield running
+
+
+@pytest.fixture
+def client(server):
+    with redis.Redis.from_url(server.url) as connection:
+        yield connection

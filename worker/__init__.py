@@ -1,0 +1,1 @@
+"""Clusters Chinese and English wire stories from a Redis stream."""

@@ -1,0 +1,35 @@
+"""Terminal output. Documents are untrusted, so their text never reaches a terminal as escapes or markup."""
+
+import re
+from collections.abc import Sequence
+
+from worker.model import Cluster
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
+
+
+def plain(text: str) -> str:
+    """One line, without control or direction-override characters."""
+    return _CONTROLS.sub(" ", text)
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], title: str = "") -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*headings, box=box.SIMPLE_HEAD, title=Text(plain(title)) or None, title_justify="left")
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*(Text(plain(str(cell))) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        console.width = 200  # a pipe or a file has no width to fold at
+    console.print(table)
+
+
+def print_clusters(clusters: Sequence[Cluster], title: str) -> None:
+    rows = [(each.id, each.size, " ".join(each.keywords[:6]), each.headline) for each in clusters]
+    print_table(("cluster", "size", "keywords", "headline"), rows, title)

@@ -1,0 +1,1 @@
+"""The Python API for sending documents and subscribing to updates."""

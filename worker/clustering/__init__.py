@@ -1,0 +1,1 @@
+"""Pure: term selection, neighbours, t-SNE, K-means, keywords and scores."""

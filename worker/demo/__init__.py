@@ -1,0 +1,1 @@
+"""A private Redis server, a worker, a feeder and the page, run together."""

@@ -1,0 +1,1 @@
+"""The worker: leases, the clustering process, commits and Prometheus."""

@@ -1,0 +1,1 @@
+"""Every Redis key, command and script."""

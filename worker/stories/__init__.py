@@ -1,0 +1,1 @@
+"""Pure: a window's clusters as lasting stories, with ids, events and provisional assignment."""

@@ -1,0 +1,1 @@
+"""Pure: from a story's text to its terms."""

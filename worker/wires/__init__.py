@@ -1,0 +1,1 @@
+"""Pure: bytes to documents, with a module for each format."""

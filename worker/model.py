@@ -124,3 +124,4 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     clusters: list[Cluster]
     documents: list[Placement]
     metrics: Metrics
+    provisional: list[Assignment] = []  # announced by `arrival` updates up to `seq`, but in no window yet

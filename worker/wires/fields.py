@@ -1,0 +1,88 @@
+"""A document's fields: the names that they go by, and the values that they may have."""
+
+import functools
+import hashlib
+from collections.abc import Mapping
+from datetime import tzinfo
+
+from worker.model import Document, Status
+from worker.wires.refusal import MAX_LENGTHS, Refusal
+from worker.wires.times import read_embargo
+
+# In order of preference, as `fold` spells them.
+NAMES = {
+    "id": "id guid uri 编号 編號",
+    "title": "title headline 标题 標題 新闻标题 新聞標題 题目 題目",
+    "text": "text body content bodytext bodyhtml 正文 内容 內容 內文 新闻内容 新聞內容 文本 "
+    "description summary 摘要",
+    "version": "version 版本",
+    "status": "status pubstatus 状态 狀態",
+    "embargo": "embargo embargoed embargoeduntil embargountil 解禁时间 解禁時間",
+    "published": "published publishedat pubdate datetime date time 发布时间 發布時間 發佈時間 时间 時間 "
+    "发布日期 發布日期 日期",
+    "source": "source 来源 來源",
+    "url": "url link 链接 連結 网址 網址",
+}
+RANKS = {name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split())}
+
+_STATUSES: dict[str, Status] = {
+    "usable": "usable",
+    "withheld": "withheld",
+    "canceled": "canceled",
+    "cancelled": "canceled",
+}
+_FILLERS = str.maketrans("", "", " _-\t\n\xa0\u3000\ufeff")
+
+
+def fold(name: str) -> str:
+    """`Pub Date`, `pub_date` and `pubDate` are one name."""
+    return _fold_short(name) if len(name) < 64 else name.translate(_FILLERS).lower()
+
+
+@functools.lru_cache(maxsize=4096)
+def _fold_short(name: str) -> str:
+    return name.translate(_FILLERS).lower()
+
+
+def read_version(text: str) -> int | float:
+    try:
+        number = int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        number = float("nan")
+    if not abs(number) < 2**63:
+        raise Refusal("bad_field", f"the version {text[:40]!r} is not a number below 2^63")
+    return int(number) if number == int(number) else number
+
+
+def build_document(values: Mapping[str, str], timezone: tzinfo | None) -> Document:
+    """`values` has our own field names, and no blank value."""
+    for field, value in values.items():
+        if len(value) > MAX_LENGTHS.get(field, len(value)):
+            raise Refusal("too_large", f"{field} is longer than the limit of {MAX_LENGTHS[field]} characters")
+    get = values.get
+    title, text, identifier = get("title", ""), get("text", ""), get("id", "").strip()
+    status = _STATUSES.get(get("status", "usable").strip().lower())
+    if status is None:
+        reason = f"the status {values['status'][:40]!r} is not usable, withheld or canceled"
+        raise Refusal("bad_field", reason)
+    version, embargo = get("version"), get("embargo")
+    if not (title or text):
+        if status == "usable" and not (identifier and embargo):
+            raise no_text()
+        if not identifier:
+            raise Refusal("bad_field", f"a {status} document needs the id of what it withdraws")
+    return Document(
+        identifier or hashlib.blake2b(f"{title}\0{text}".encode(), digest_size=12).hexdigest(),
+        title,
+        text,
+        read_version(version.strip()) if version else None,
+        status,
+        read_embargo(embargo.strip(), timezone) if embargo else None,
+        get("published"),
+        get("source"),
+        get("url"),
+    )
+
+
+def no_text() -> Refusal:
+    return Refusal("no_text", "there is neither a title nor a text")

@@ -1,0 +1,99 @@
+"""A record is a mapping from names to values: a JSON object, a row, or what a format's reader made."""
+
+import json
+from collections.abc import Mapping
+from datetime import date, tzinfo
+from typing import Any, NamedTuple
+
+from worker.model import Document
+from worker.wires import ninjs
+from worker.wires.fields import RANKS, build_document, fold
+from worker.wires.refusal import MAX_DOCUMENT_BYTES, MAX_NESTING, Refusal, check_field_count, too_large
+from worker.wires.times import read_published
+
+Record = Mapping[str, Any]
+
+# Python and pandas write NaN for a missing value, and scripts leave tabs unescaped.
+_JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels"
+
+
+class Item(NamedTuple):
+    """What a format's reader yields. `place` is like "line 7", or empty if the item is the whole file."""
+
+    place: str
+    record: Record | Refusal
+
+
+def parse_json(text: str) -> Any:
+    try:
+        value = _JSON.decode(text)
+    except RecursionError:
+        raise Refusal("too_deep", _TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if error.lineno > 1 else ""
+        raise Refusal("bad_json", f"broken JSON: {error.msg} ({line}column {error.colno})") from error
+    except ValueError as error:
+        raise Refusal("bad_json", "broken JSON: a number is too long") from error
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        level = [each for each in level if isinstance(each, (dict, list))]
+        if not level:
+            return value
+        level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
+    raise Refusal("too_deep", _TOO_DEEP)
+
+
+def _as_text(field: str, value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or value is False or value != value:  # NaN is how a data frame leaves a cell empty
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, dict) and field in ("source", "title", "text"):
+        return _as_text("", value.get("name") or value.get("rendered"))
+    if isinstance(value, list) and field == "text" and all(isinstance(each, str) for each in value):
+        return "\n".join(value)
+    if isinstance(value, (dict, list, tuple, set, bytes)):
+        if field in ("published", "source", "url"):
+            return ""  # not worth the story
+        raise Refusal("bad_field", f"{field or 'a field'} must be a string, not a {type(value).__name__}")
+    return str(value)
+
+
+def values_of(record: Record, columns: Mapping[str, str] | None = None) -> dict[str, str]:
+    """The record's values under our names. `columns` maps a field to the only name that it is read from."""
+    check_field_count(len(record))
+    if ninjs.recognises(record):
+        record = ninjs.flatten(record)
+    ranks = RANKS
+    if columns:
+        ranks = {name: known for name, known in RANKS.items() if known[0] not in columns}
+        ranks |= {fold(name): (field, 0) for field, name in columns.items() if name}
+    values: dict[str, str] = {}
+    size = 0
+    found = [(known, value) for name, value in record.items() if (known := ranks.get(fold(str(name))))]
+    for (field, _), value in sorted(found, key=lambda each: each[0][1]):
+        if field not in values and (text := _as_text(field, value)) and not text.isspace():
+            try:
+                size += len(text.encode())
+            except UnicodeEncodeError:
+                reason = f"{field} has a lone surrogate, or bytes of another encoding (see --encoding)"
+                raise Refusal("bad_encoding", reason) from None
+            values[field] = text
+    # Room is left for names and a derived id, so that the worker accepts whatever a sender does.
+    if size > MAX_DOCUMENT_BYTES - 256:
+        raise too_large()
+    return values
+
+
+def document_from_record(
+    record: Record, timezone: tzinfo | None = None, columns: Mapping[str, str] | None = None
+) -> Document:
+    values = values_of(record, columns)
+    if "published" in values:
+        values["published"] = read_published(values["published"].strip(), timezone)
+    return build_document(values, timezone)

@@ -1,0 +1,49 @@
+"""Why a document is refused, and the limits past which it is."""
+
+from typing import Literal
+
+from worker.errors import InputError
+
+MAX_DOCUMENT_BYTES = 2 * 2**20  # a long feature is about 100 kB
+MAX_FIELDS = 1_000
+MAX_NESTING = 64
+MAX_FILE_BYTES = 64 * 2**20  # for formats that are read whole, after decompression
+# These fields are repeated in every snapshot. In characters.
+MAX_LENGTHS = {"id": 2_048, "title": 10_000, "url": 8_192, "source": 1_000, "published": 200}
+
+Kind = Literal[
+    "too_large",
+    "too_many_fields",
+    "too_deep",
+    "bad_encoding",
+    "bad_json",
+    "bad_field",
+    "bad_embargo",
+    "no_text",
+    "not_text",
+]
+
+
+class Refusal(InputError):
+    """`kind` is a metric label. The message reaches logs, so it never quotes a title or a text."""
+
+    def __init__(self, kind: Kind, reason: str) -> None:
+        super().__init__(reason)
+        self.kind = kind
+
+    def __reduce__(self) -> tuple[type["Refusal"], tuple[Kind, str]]:
+        return Refusal, (self.kind, str(self))
+
+
+def too_large(what: str = "the document", limit: int = MAX_DOCUMENT_BYTES) -> Refusal:
+    return Refusal("too_large", f"{what} is larger than the limit of {limit // 2**20} MiB")
+
+
+def not_text(item_type: str) -> Refusal:
+    """A picture, a package or the like. File readers count these by their message, and go on."""
+    return Refusal("not_text", f"{item_type} item, not text")
+
+
+def check_field_count(count: int) -> None:
+    if count > MAX_FIELDS:
+        raise Refusal("too_many_fields", f"{count} fields are more than the limit of {MAX_FIELDS}")

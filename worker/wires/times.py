@@ -38,7 +38,7 @@ def _parse_spelling(text: str) -> datetime:
     # dateutil fills gaps from its default and settles doubt by its flags, so both are varied.
     try:
         readings = {
-            parser.parse(text, default, dayfirst=day, yearfirst=year, tzinfos=_zone)
+            parser.parse(text, default=default, dayfirst=day, yearfirst=year, tzinfos=_zone)
             for default, day, year in (
                 (datetime(2000, 1, 1), False, True),
                 (datetime(2004, 3, 3), not year_first, False),

@@ -1,0 +1,112 @@
+"""The worker's Prometheus metrics. All are labelled by feed, and none by cluster or document."""
+
+import contextlib
+from collections.abc import Iterable
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    disable_created_metrics,
+)
+
+from worker.model import Metrics
+from worker.stream.records import OUTCOMES
+from worker.stream.tally import Tally
+
+_SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 7.5, 10, 15, 30, 60, 120, 300, 900)
+FAILURES = ("crash", "timeout", "memory")
+
+
+class Monitor:
+    """Counters move only after a commit, so they count what subscribers can see."""
+
+    def __init__(self, feeds: Iterable[str], reasons: Iterable[str]) -> None:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        self._while_owned: list[Gauge] = []
+
+        self.documents = self._counter("documents", "Input entries, by what became of them.", "outcome")
+        self.rejections = self._counter("rejections", "Entries sent to the rejected stream.", "reason")
+        self.lost = self._counter("lost_documents", "Entries that someone else removed before their window.")
+        self.windows = self._counter("windows", "Windows published.")
+        self.redis_errors = self._counter("redis_errors", "Failed exchanges with Redis.")
+        self.unreplicated = self._counter("unreplicated_commits", "Commits that a replica did not confirm.")
+        self.failures = self._counter("engine_failures", "Failures of the clustering process.", "cause")
+
+        self.stages = self._histogram("stage_duration_seconds", "Time in each stage of a window.", "stage")
+        self.publish_delay = self._histogram("publish_delay_seconds", "From arrival to the published window.")
+        self.arrival_delay = self._histogram("arrival_delay_seconds", "From arrival to the arrival update.")
+
+        self.owned = Gauge(
+            "wirecluster_feed_owned", "1 if this worker owns the feed.", ["feed"], registry=self.registry
+        )
+        self.backlog = self._gauge("backlog_documents", "Entries that are unread or waiting for a window.")
+        self.embargoed = self._gauge("embargoed_documents", "Documents waiting for their embargo to end.")
+        self.last_publish = self._gauge("last_publish_timestamp_seconds", "When the last window was written.")
+        self.clusters = self._gauge("clusters", "Clusters in the last window.")
+        self.size = self._gauge("window_documents", "Documents in the last window.")
+        self.churn = self._gauge("churn_ratio", "Share of surviving documents that changed cluster.")
+        self.unassigned = self._gauge("unassigned_ratio", "Share of documents that fit no cluster.")
+        self.duplicates = self._gauge("duplicate_ratio", "Share of documents that are reprints.")
+        self.quality = self._gauge("quality_ratio", "Share of nearest neighbours in the same cluster.")
+
+        # A series that appears with its first event hides that event from rate().
+        labelled = {self.documents: OUTCOMES, self.rejections: tuple(reasons), self.failures: FAILURES}
+        for feed in feeds:
+            for plain in (self.lost, self.windows, self.redis_errors, self.unreplicated, self.owned):
+                plain.labels(feed)
+            self.publish_delay.labels(feed)
+            self.arrival_delay.labels(feed)
+            self.stages.labels(feed, "commit")
+            for counter, values in labelled.items():
+                for value in values:
+                    counter.labels(feed, value)
+
+    def committed(self, feed: str, tally: Tally, now: float) -> None:
+        for outcome, count in tally.outcomes.items():
+            self.documents.labels(feed, outcome).inc(count)
+        for reason, count in tally.rejections.items():
+            self.rejections.labels(feed, reason).inc(count)
+        self.lost.labels(feed).inc(tally.lost)
+        delays = {self.arrival_delay: tally.announced, self.publish_delay: tally.published}
+        for histogram, arrivals in delays.items():
+            observe = histogram.labels(feed).observe
+            for arrival in arrivals:
+                observe(max(0.0, now - arrival))
+        for window in tally.windows:
+            self.windows.labels(feed).inc()
+            for stage, seconds in window.stages.items():
+                self.stages.labels(feed, stage).observe(seconds)
+            self.show(feed, window, now)
+
+    def show(self, feed: str, window: Metrics, published: float) -> None:
+        self.last_publish.labels(feed).set(published)
+        self.clusters.labels(feed).set(window.clusters)
+        self.size.labels(feed).set(window.documents)
+        self.churn.labels(feed).set(window.churn)
+        self.unassigned.labels(feed).set(window.unassigned)
+        self.duplicates.labels(feed).set(window.duplicates)
+        self.quality.labels(feed).set(window.quality)
+
+    def disown(self, feed: str) -> None:
+        """Drops the feed's gauges, which would otherwise contradict its next owner's."""
+        self.owned.labels(feed).set(0)
+        for gauge in self._while_owned:
+            with contextlib.suppress(KeyError):
+                gauge.remove(feed)
+
+    def _counter(self, name: str, text: str, *labels: str) -> Counter:
+        return Counter(f"wirecluster_{name}_total", text, ["feed", *labels], registry=self.registry)
+
+    def _histogram(self, name: str, text: str, *labels: str) -> Histogram:
+        return Histogram(
+            f"wirecluster_{name}", text, ["feed", *labels], buckets=_SECONDS, registry=self.registry
+        )
+
+    def _gauge(self, name: str, text: str) -> Gauge:
+        self._while_owned.append(Gauge(f"wirecluster_{name}", text, ["feed"], registry=self.registry))
+        return self._while_owned[-1]

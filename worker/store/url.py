@@ -1,0 +1,82 @@
+"""Redis URLs: those of redis-py, and two more schemes for Sentinel and Cluster."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from redis.backoff import NoBackoff
+from redis.connection import Connection, parse_url
+from redis.retry import Retry
+
+from worker.errors import SettingsError
+
+Address = tuple[str, int]
+
+_SCHEME = re.compile(r"(rediss?)(?:\+(sentinel|cluster))?|unix")
+_TIMEOUT_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where the servers are, and how to open a socket to one."""
+
+    topology: str | None  # "sentinel", "cluster", or None for whatever the one address turns out to be
+    addresses: list[Address]  # empty for a Unix socket
+    socket_class: type[Any]
+    options: dict[str, Any]
+    service: str  # the name by which the Sentinels know the primary
+    sentinel_options: dict[str, Any]
+
+
+def redacted(url: str) -> str:
+    """The URL without its user, password and options, even if it is malformed."""
+    scheme, separator, rest = url.partition("://")
+    if not separator or not _SCHEME.fullmatch(scheme.lower()):
+        return "(not a Redis URL)"
+    before, _, place = rest.rpartition("@")
+    if "?" in before:  # either side of the @ may be part of a password
+        return f"{scheme}://(hidden)"
+    return f"{scheme}://{re.split('[?#]', place)[0]}"
+
+
+def parse(url: str) -> Target:
+    scheme = _SCHEME.fullmatch(url.partition("://")[0].lower())
+    if scheme is None:
+        raise SettingsError(
+            "the Redis URL must start with redis://, rediss://, unix://, redis+sentinel:// or redis+cluster://"
+        )
+    try:
+        return _target(url, scheme[1], scheme[2])
+    except (ValueError, TypeError):
+        # The libraries' own messages may quote a password.
+        raise SettingsError(
+            f"cannot read the Redis URL {redacted(url)}: check its port, database, Sentinel service name "
+            "and options, and percent-encode the password"
+        ) from None
+
+
+def _target(url: str, transport: str | None, topology: str | None) -> Target:
+    parts = urlsplit(url)
+    addresses, service = [], ""
+    if transport is not None:
+        user, at, hosts = parts.netloc.rpartition("@")
+        default_port = 26379 if topology == "sentinel" else 6379
+        for host in map(urlsplit, ("//" + each for each in hosts.split(","))):
+            addresses.append((host.hostname or "localhost", host.port or default_port))
+        database = parts.path.strip("/")
+        if topology == "sentinel":
+            service, _, database = database.partition("/")
+        if (topology == "sentinel" and not service) or (topology is None and len(addresses) > 1):
+            raise ValueError("wrong addresses for the scheme")
+        url = f"{transport}://{user}{at}{f'/{int(database)}' if database else ''}?{parts.query}"
+
+    options = {"socket_timeout": _TIMEOUT_SECONDS, "socket_connect_timeout": _TIMEOUT_SECONDS}
+    options |= parse_url(url)  # type: ignore[no-untyped-call]
+    # Not the URL's to choose: one bad byte must not fail a batch, and no write may run twice unasked.
+    fixed: dict[str, Any] = options | {"decode_responses": False, "protocol": 2, "legacy_responses": True}
+    fixed |= {"retry": Retry(NoBackoff(), 0), "retry_on_timeout": False, "retry_on_error": []}
+    socket_class = fixed.pop("connection_class", Connection)
+    credentials = {name: fixed.pop(f"sentinel_{name}", None) for name in ("username", "password")}
+    socket_class(**fixed)  # opens nothing, but refuses an unknown option now
+    return Target(topology, addresses, socket_class, fixed, unquote(service), fixed | credentials | {"db": 0})

@@ -44,6 +44,18 @@ def _fold_short(name: str) -> str:
     return name.translate(_FILLERS).lower()
 
 
+def ranks_for(columns: Mapping[str, str] | None) -> Mapping[str, tuple[str, int]]:
+    """The field and rank of each name, where `columns` gives some fields one name of their own, or none."""
+    return _ranks_with(tuple(columns.items())) if columns else RANKS
+
+
+@functools.lru_cache(maxsize=16)
+def _ranks_with(columns: tuple[tuple[str, str], ...]) -> Mapping[str, tuple[str, int]]:
+    chosen = dict(columns)
+    others = {name: known for name, known in RANKS.items() if known[0] not in chosen}
+    return others | {fold(name): (field, 0) for field, name in columns if name}
+
+
 def read_version(text: str) -> int | float:
     try:
         number = int(text) if text.isdecimal() else float(text)

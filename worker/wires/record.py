@@ -1,13 +1,14 @@
 """A record is a mapping from names to values: a JSON object, a row, or what a format's reader made."""
 
 import json
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from datetime import date, tzinfo
 from typing import Any, NamedTuple
 
 from worker.model import Document
 from worker.wires import ninjs
-from worker.wires.fields import RANKS, build_document, fold
+from worker.wires.fields import build_document, fold, ranks_for
 from worker.wires.refusal import MAX_DOCUMENT_BYTES, MAX_NESTING, Refusal, check_field_count, too_large
 from worker.wires.times import read_published
 
@@ -15,6 +16,7 @@ Record = Mapping[str, Any]
 
 # Python and pandas write NaN for a missing value, and scripts leave tabs unescaped.
 _JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_VISIBLE = re.compile(r"\S")
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels"
 
 
@@ -25,9 +27,9 @@ class Item(NamedTuple):
     record: Record | Refusal
 
 
-def parse_json(text: str) -> Any:
+def _parse_value(text: str, start: int) -> tuple[Any, int]:
     try:
-        value = _JSON.decode(text)
+        value, end = _JSON.raw_decode(text, start)
     except RecursionError:
         raise Refusal("too_deep", _TOO_DEEP) from None
     except json.JSONDecodeError as error:
@@ -39,9 +41,27 @@ def parse_json(text: str) -> Any:
     for _ in range(MAX_NESTING + 1):
         level = [each for each in level if isinstance(each, (dict, list))]
         if not level:
-            return value
+            return value, end
         level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
     raise Refusal("too_deep", _TOO_DEEP)
+
+
+def parse_json(text: str) -> Any:
+    text = text.strip()
+    value, end = _parse_value(text, 0)
+    if end < len(text):
+        raise Refusal("bad_json", f"broken JSON: more follows the value (column {end + 1})")
+    return value
+
+
+def split_json(text: str) -> Iterator[tuple[int, Any]]:
+    """Each of several values in a row, with the line that it starts on."""
+    line, start, end = 1, 0, 0
+    while match := _VISIBLE.search(text, end):
+        line += text.count("\n", start, match.start())
+        start = match.start()
+        value, end = _parse_value(text, start)
+        yield line, value
 
 
 def _as_text(field: str, value: object) -> str:
@@ -69,10 +89,7 @@ def values_of(record: Record, columns: Mapping[str, str] | None = None) -> dict[
     check_field_count(len(record))
     if ninjs.recognises(record):
         record = ninjs.flatten(record)
-    ranks = RANKS
-    if columns:
-        ranks = {name: known for name, known in RANKS.items() if known[0] not in columns}
-        ranks |= {fold(name): (field, 0) for field, name in columns.items() if name}
+    ranks = ranks_for(columns)
     values: dict[str, str] = {}
     size = 0
     found = [(known, value) for name, value in record.items() if (known := ranks.get(fold(str(name))))]

@@ -7,7 +7,8 @@ from worker.errors import InputError
 MAX_DOCUMENT_BYTES = 2 * 2**20  # a long feature is about 100 kB
 MAX_FIELDS = 1_000
 MAX_NESTING = 64
-MAX_FILE_BYTES = 64 * 2**20  # for formats that are read whole, after decompression
+MAX_LINE_CHARACTERS = 16 * 2**20  # room for a document with every character escaped
+MAX_FILE_BYTES = 256 * 2**20  # for formats that are read whole, after decompression
 # These fields are repeated in every snapshot. In characters.
 MAX_LENGTHS = {"id": 2_048, "title": 10_000, "url": 8_192, "source": 1_000, "published": 200}
 

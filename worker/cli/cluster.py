@@ -1,0 +1,123 @@
+"""The `cluster` command."""
+
+import csv
+import io
+import itertools
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+import msgspec
+
+from worker.cli.options import cluster_options, option
+from worker.cli.reading import Reporter, counted, print_json, reading_options
+from worker.cli.terminal import plain, print_clusters
+from worker.errors import InputError, SettingsError
+from worker.model import SCHEMA, Window
+from worker.settings import MAX_WINDOW, ClusterSettings
+from worker.sources.reader import ReadOptions, read_documents
+
+_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def _cell(text: str | None) -> str:
+    """A spreadsheet would run a cell that starts like a formula, but shows one that starts with a quote."""
+    text = plain(text or "")
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def assignments_csv(window: Window) -> bytes:
+    """With a byte order mark, without which Excel reads UTF-8 in the system's own code page."""
+    keywords = {each.id: " ".join(each.keywords) for each in window.clusters}
+    output = io.StringIO()
+    # Always quoted, or a spreadsheet that splits at semicolons could find a formula inside a title.
+    writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(["id", "cluster", "confidence", "x", "y", "title", "keywords", "duplicate_of", "published", "source", "url"])
+    for each in window.documents:
+        texts = (
+            each.title,
+            keywords.get(each.cluster or ""),
+            each.duplicate_of,
+            each.published,
+            each.source,
+            each.url,
+        )
+        writer.writerow(
+            [_cell(each.id), each.cluster or "", each.confidence, each.x, each.y, *map(_cell, texts)]
+        )
+    return output.getvalue().encode("utf-8-sig")
+
+
+def _check_output(path: Path | None, sources: tuple[str, ...]) -> None:
+    """Before the work, which may take a while."""
+    if path is None:
+        return
+    if not path.parent.is_dir():
+        raise SettingsError(f"cannot write {path}: there is no folder {path.parent}")
+    if any(os.path.realpath(path) == os.path.realpath(source) for source in sources):
+        raise SettingsError(f"{path} is an input, and would be overwritten")
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise SettingsError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _snapshot(window: Window) -> bytes:
+    time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    parts = {"clusters": window.clusters, "documents": window.documents, "metrics": window.metrics}
+    return msgspec.json.encode({"schema": SCHEMA, "time": time, **parts})
+
+
+@click.command("cluster")
+@click.argument("sources", nargs=-1, required=True, metavar="FILE...")
+@option("--json", "as_json", is_flag=True, help="Print a snapshot instead of the table.")
+@option("--csv", "csv_path", type=_OUTPUT, help="Also write each document's cluster, for a spreadsheet.")
+@option("--html", "html_path", type=_OUTPUT, help="Also write the map, as one web page.")
+@cluster_options
+@reading_options
+def command(
+    sources: tuple[str, ...],
+    as_json: bool,
+    csv_path: Path | None,
+    html_path: Path | None,
+    clustering: ClusterSettings,
+    reading: ReadOptions,
+) -> None:
+    """Cluster files as one window, without Redis.
+
+    Reads all that feed does. Corrections, withdrawals and embargoes apply as they would in a feed.
+    """
+    from worker.client.cluster import cluster
+
+    _check_output(csv_path, sources)
+    _check_output(html_path, sources)
+    reporter = Reporter()
+    with reporter.progress("Reading", sources):
+        documents = list(itertools.islice(read_documents(sources, reading, reporter), MAX_WINDOW + 1))
+    if len(documents) > MAX_WINDOW:
+        raise InputError(f"there are more documents than the limit of {MAX_WINDOW:,} in one window")
+    if reporter.problems and not documents:
+        reporter.finish()
+    with reporter.progress("Clustering"):
+        window = cluster(documents, clustering)
+
+    if csv_path is not None:
+        _write(csv_path, assignments_csv(window))
+    if html_path is not None:
+        from worker.view.export import render_html
+
+        _write(html_path, render_html(window).encode())
+    if as_json:
+        print_json(_snapshot(window))
+    else:
+        unassigned = sum(each.cluster is None for each in window.documents)
+        title = f"{counted(len(window.documents), 'document')}, {counted(len(window.clusters), 'cluster')}"
+        print_clusters(window.clusters, f"{title}, {unassigned:,} in none, {window.metrics.seconds:.1f} s")
+    if left_out := len(documents) - len(window.documents):
+        reporter.show(f"left out {left_out:,}: repeated, corrected, withdrawn or under embargo")
+    reporter.finish()

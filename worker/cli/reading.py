@@ -1,0 +1,117 @@
+"""The options, messages and progress bar of the commands that read files."""
+
+import contextlib
+import functools
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta, timezone, tzinfo
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+import click
+
+from worker.cli.options import Command, option
+from worker.cli.terminal import plain
+from worker.errors import InputError, SettingsError
+from worker.sources.reader import Report, total_bytes
+from worker.wires.formats import FORMATS, ReadOptions
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_CONTROLS = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?", re.I)
+
+
+def _timezone(_context: click.Context, _option: click.Parameter, name: str | None) -> tzinfo | None:
+    if not name:
+        return None
+    if match := _OFFSET.fullmatch(name):
+        offset = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
+        return timezone(-offset if match[1] == "-" else offset)
+    try:
+        return ZoneInfo("UTC" if name.lower() in ("utc", "z") else name)
+    except (KeyError, ValueError, OSError):
+        raise SettingsError(f"--timezone must be like Asia/Shanghai or +08:00, not {name!r}") from None
+
+
+timezone_option = option(
+    "--timezone", metavar="ZONE", callback=_timezone, help="The zone of times that have none: Asia/Shanghai."
+)
+
+
+def _columns(pairs: Iterable[str]) -> dict[str, str]:
+    columns = {}
+    for pair in pairs:
+        field, equals, name = pair.partition("=")
+        if not equals:
+            raise SettingsError(f"--column must be like text=Story, not {pair!r}")
+        columns[field.strip().lower()] = name.strip()
+    return columns
+
+
+def reading_options(command: Command) -> Command:
+    """Adds the options for reading files, and passes them to the command as `reading`."""
+
+    @option("--format", "form", type=click.Choice(FORMATS), help="The files' format, if it is misjudged.")
+    @option("--encoding", metavar="NAME", help="The files' encoding, if it is misjudged: gb18030, big5.")
+    @timezone_option
+    @option("--column", multiple=True, metavar="FIELD=NAME", help="Read a field from this column or key.")
+    @functools.wraps(command)
+    def with_options(
+        form: str | None, encoding: str | None, timezone: tzinfo | None, column: Sequence[str], **others: Any
+    ) -> Any:
+        return command(reading=ReadOptions(form, encoding, timezone, _columns(column)), **others)
+
+    return with_options
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_json(line: bytes) -> None:
+    """UTF-8 whatever the locale. JSON leaves some controls as they are, which a terminal would obey."""
+    if sys.stdout.isatty():
+        line = _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", line.decode()).encode()
+    sys.stdout.buffer.write(line + b"\n")
+    sys.stdout.buffer.flush()
+
+
+class Reporter(Report):
+    """Prints each problem and goes on."""
+
+    _bar: "Progress | None" = None
+
+    def show(self, message: str) -> None:
+        print(f"wirecluster: {plain(message)}", file=sys.stderr, flush=True)
+
+    def advance(self, size: int) -> None:
+        if self._bar is not None:
+            self._bar.advance(self._bar.task_ids[0], size)
+
+    @contextlib.contextmanager
+    def progress(self, verb: str, sources: Sequence[str] = ()) -> Iterator[None]:
+        """A bar on standard error, if that is a terminal and nobody is typing into it."""
+        if not sys.stderr.isatty() or "-" in sources:
+            yield
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as self._bar:
+            self._bar.add_task(verb, total=total_bytes(sources) or None)
+            yield
+        self._bar = None
+
+    def show_skipped(self) -> None:
+        for what, count in self.skipped.items():
+            self.show(f"skipped {count:,}: {what}")
+        self.skipped.clear()
+
+    def finish(self) -> None:
+        """Says what was skipped, and makes the exit code tell of any problem."""
+        self.show_skipped()
+        if self.problems:
+            raise InputError(f"{counted(self.problems, 'problem')} in the input, named above")

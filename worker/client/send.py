@@ -1,0 +1,56 @@
+"""Sending documents to a feed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import tzinfo
+from typing import Any
+
+from msgspec.structs import asdict
+
+from worker.errors import InputError
+from worker.model import Document
+from worker.store.connect import connect
+from worker.store.keys import Keys
+from worker.store.producer import Producer
+from worker.wires.record import document_from_record
+
+
+def send(
+    documents: Iterable[str | Mapping[str, Any] | Document],
+    url: str = "redis://127.0.0.1:6379/0",
+    feed: str = "news",
+    *,
+    timezone: tzinfo | None = None,
+) -> int:
+    """Sends texts, mappings with a document's fields, or `Document`s, and returns how many.
+
+    Each is added once, even if a connection breaks, and any replicas have it when this returns. `documents`
+    may be endless. `timezone` is for times that have none.
+
+    Raises `InputError` at the first unreadable document, having sent those before it, and `StoreError` if
+    Redis cannot be reached at first, or later for a minute.
+    """
+    if isinstance(documents, (str, bytes, Mapping, Document)):
+        raise InputError(f"expected a list of documents, not one {type(documents).__name__}")
+    return send_checked(_checked(documents, timezone), url, feed)
+
+
+def send_checked(documents: Iterable[Document], url: str, feed: str) -> int:
+    """`send`, for documents that one of our readers made."""
+    keys = Keys(feed)
+    with connect(url) as connection:
+        producer = Producer(connection, keys)
+        producer.send(documents)
+        return producer.sent
+
+
+def _checked(items: Iterable[object], timezone: tzinfo | None) -> Iterator[Document]:
+    for position, item in enumerate(items):
+        record = (
+            {"text": item} if isinstance(item, str) else asdict(item) if isinstance(item, Document) else item
+        )
+        try:
+            if not isinstance(record, Mapping):
+                raise InputError(f"expected a text, a mapping or a Document, not {type(item).__name__}")
+            yield document_from_record(record, timezone)
+        except InputError as error:
+            raise InputError(f"document {position}: {error}") from error

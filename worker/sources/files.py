@@ -1,0 +1,37 @@
+"""Files, folders and gzip."""
+
+import gzip
+import io
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from worker.wires.decoding import BLOCK_BYTES
+
+# What uploaders, browsers and editors call a file that they have not finished.
+_UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".swp", "~")
+
+
+def files_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    """In order of name, at any depth. Links are not followed: an uploader could point one at a secret."""
+    for parent, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            path = Path(parent, name)
+            if name.startswith((".", "~$")) or name.lower().endswith(_UNFINISHED):
+                continue
+            if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(folder.resolve())):
+                yield path
+
+
+def read_blocks(file: io.BufferedReader, on_progress: Callable[[int], None]) -> Iterator[bytes]:
+    """Gives what a pipe has as soon as it has it. Progress is in bytes of the file, packed or not."""
+    packed = file.peek(2).startswith(b"\x1f\x8b")
+    read = gzip.GzipFile(fileobj=file).read1 if packed else file.read1
+    seekable = file.seekable()
+    done = 0
+    while block := read(BLOCK_BYTES):
+        if seekable:
+            on_progress(file.tell() - done)
+            done = file.tell()
+        yield block

@@ -1,0 +1,141 @@
+"""Keeps polling URLs and watching folders. Each source is told the time, and says when it is next due."""
+
+import contextlib
+import hashlib
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from worker.errors import SettingsError
+from worker.sources.files import files_in
+from worker.sources.memory import Outlet, mark, now, send_new
+from worker.sources.reader import Found, Report, is_url, read_file, read_response, shown
+from worker.wires.formats import ReadOptions
+
+SETTLE_SECONDS = 2.0
+MAX_BACKOFF_SECONDS = 3600.0
+_MAX_RETRY_AFTER_SECONDS = 86400.0
+
+
+@dataclass(frozen=True)
+class Polling:
+    every_seconds: float
+    options: ReadOptions
+    outlet: Outlet
+    report: Report
+    on_read: Callable[[str, int], None]  # told a source's name, and how many new documents it had
+
+    def send(self, origin: str, name: str, found: Found) -> None:
+        self.on_read(name, send_new(self.outlet, origin, (document for document, _ in found)))
+
+
+class PolledUrl:
+    def __init__(self, url: str, polling: Polling) -> None:
+        self.due = 0.0
+        self._url = url
+        self._polling = polling
+        self._conditions: dict[str, str] = {}
+        self._digest = b""
+        self._delay = polling.every_seconds
+
+    def poll(self, clock: Callable[[], float]) -> None:
+        from worker.sources.web import FetchError, fetch
+
+        polling = self._polling
+        try:
+            page = fetch(self._url, self._conditions)
+        except FetchError as error:
+            self._delay = max(polling.every_seconds, min(2 * self._delay, MAX_BACKOFF_SECONDS))
+            wait = max(self._delay, min(error.retry_seconds, _MAX_RETRY_AFTER_SECONDS))
+            self.due = clock() + wait
+            polling.report.problem(shown(self._url), f"{error}; trying again in {wait:g} s")
+            return
+        self._delay = polling.every_seconds
+        self.due = clock() + self._delay
+        if page is None:
+            return
+        if (digest := hashlib.blake2b(page.body).digest()) != self._digest:
+            found = read_response(self._url, page.body, page.charset, polling.options, polling.report)
+            polling.send(self._url, shown(self._url), found)
+        self._conditions, self._digest = page.conditions, digest
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """Linux refuses a read lease on such a file. It tells only the file's owner, and only of local writers."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    try:
+        with path.open("rb") as file:
+            # If a writer comes during the lease, the default signal would end this process.
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+class WatchedPath:
+    """A drop folder, or one file. A file is read once it has stood still, and again if it changes."""
+
+    def __init__(self, path: Path, polling: Polling) -> None:
+        self.due = 0.0
+        self._path = path
+        self._polling = polling
+        # Each file's state, and since when it has had it; None once it has been read in that state.
+        self._files: dict[Path, tuple[bytes, float | None]] = {}
+        self._faults: set[str] = set()
+
+    def poll(self, clock: Callable[[], float]) -> None:
+        faults: list[OSError] = []
+        paths = [self._path] if self._path.is_file() else list(files_in(self._path, faults.append))
+        for fault in faults:
+            if fault.filename not in self._faults:
+                self._polling.report.problem(fault.filename, fault)
+        self._faults = {fault.filename for fault in faults}
+
+        before, self._files = self._files, {}
+        for path in paths:
+            with contextlib.suppress(FileNotFoundError, PermissionError):  # moved since the listing
+                status = path.stat()
+                state = mark(os.path.realpath(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                unchanged = path in before and before[path][0] == state
+                self._files[path] = before[path] if unchanged else (state, clock())
+                since = self._files[path][1]
+                if unchanged and since is not None and clock() - since >= SETTLE_SECONDS:
+                    self._read(path, state)
+        waiting = any(since is not None for _, since in self._files.values())
+        every = self._polling.every_seconds
+        self.due = clock() + (min(every, SETTLE_SECONDS) if waiting else every)
+
+    def _read(self, path: Path, state: bytes) -> None:
+        if _is_open_for_writing(path):
+            return
+        polling = self._polling
+        problems = polling.report.problems
+        if not polling.outlet.recall([state])[0]:
+            found = read_file(path, polling.options, polling.report, named=path == self._path)
+            polling.send(os.path.realpath(path), str(path), found)
+        # A file with a problem is read again after a restart, when the options may have been put right.
+        if polling.report.problems == problems:
+            polling.outlet.deliver([], {state: now()})
+        self._files[path] = (state, None)
+
+
+def poll(sources: Sequence[str], polling: Polling) -> NoReturn:
+    if "-" in sources:
+        raise SettingsError("--every is for URLs, folders and files; standard input is followed without it")
+    polled: list[PolledUrl | WatchedPath] = [
+        PolledUrl(source, polling) if is_url(source) else WatchedPath(Path(source), polling)
+        for source in sources
+    ]
+    while True:
+        source = min(polled, key=lambda each: each.due)
+        time.sleep(max(0, source.due - time.monotonic()))
+        source.poll(time.monotonic)

@@ -1,0 +1,92 @@
+"""Fetches a feed politely: conditionally, within a time and a size, and heeding Retry-After."""
+
+import ipaddress
+import socket
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from importlib.metadata import version
+from typing import NamedTuple
+
+import httpx
+
+from worker.errors import InputError
+from worker.wires.refusal import too_large
+
+MAX_RESPONSE_BYTES = 32 * 2**20
+SILENCE_SECONDS = 15.0
+TOTAL_SECONDS = 60.0
+_MAX_REDIRECTS = 5
+_ACCEPT = "application/atom+xml, application/rss+xml, application/feed+json, */*;q=0.5"
+
+
+class FetchError(InputError):
+    def __init__(self, reason: str, retry_seconds: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_seconds = retry_seconds
+
+
+class Page(NamedTuple):
+    body: bytes
+    charset: str | None
+    conditions: dict[str, str]  # the headers that ask for this page only if it has changed
+
+
+def _retry_seconds(value: str) -> float:
+    try:
+        return float(value) if value.isdecimal() else parsedate_to_datetime(value).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0
+
+
+def is_public(host: str) -> bool:
+    try:
+        addresses = socket.getaddrinfo(host, None)
+    except socket.gaierror:
+        return True  # only a proxy can reach it, or nothing can
+    return all(ipaddress.ip_address(address[4][0]).is_global for address in addresses)
+
+
+def _read(response: httpx.Response, deadline: float) -> Page | None:
+    if response.status_code == httpx.codes.NOT_MODIFIED:
+        return None
+    if not response.is_success:
+        reason = f"the server answered {response.status_code} {response.reason_phrase}"
+        raise FetchError(reason, _retry_seconds(response.headers.get("retry-after", "")))
+    if response.headers.get("content-encoding", "").count(","):
+        raise FetchError("the response is compressed more than once")
+    body = bytearray()
+    for block in response.iter_bytes():
+        body += block
+        if len(body) > MAX_RESPONSE_BYTES:
+            raise FetchError(str(too_large("the response", MAX_RESPONSE_BYTES)))
+        if time.monotonic() > deadline:
+            raise FetchError(f"the response took more than {TOTAL_SECONDS:g} seconds")
+    pairs = (("If-None-Match", "etag"), ("If-Modified-Since", "last-modified"))
+    conditions = {
+        ask: value for ask, name in pairs if (value := response.headers.get(name)) and value.isascii()
+    }
+    return Page(bytes(body), response.charset_encoding, conditions)
+
+
+def fetch(url: str, conditions: Mapping[str, str] | None = None) -> Page | None:
+    """None if the page has not changed."""
+    headers = {"User-Agent": f"wirecluster/{version('wirecluster')}", "Accept": _ACCEPT, **(conditions or {})}
+    deadline = time.monotonic() + TOTAL_SECONDS
+    try:
+        with httpx.Client(headers=headers, timeout=SILENCE_SECONDS) as client:
+            request = client.build_request("GET", url)
+            # By hand, because httpx would read a redirect's body without limit, and follow it anywhere.
+            for _ in range(_MAX_REDIRECTS + 1):
+                response = client.send(request, stream=True)
+                if response.next_request is None:
+                    return _read(response, deadline)
+                response.close()
+                start, request = request.url.host, response.next_request
+                if request.url.host != start and is_public(start) and not is_public(request.url.host):
+                    raise FetchError("a public server redirected to a private address")
+    except httpx.TimeoutException as error:
+        raise FetchError(f"the server was silent for {SILENCE_SECONDS:g} seconds") from error
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        raise FetchError(f"cannot fetch it: {error}") from error
+    raise FetchError(f"more than {_MAX_REDIRECTS} redirects")

@@ -1,0 +1,25 @@
+"""JSON Feed 1 and 1.1."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from worker.wires.markup import html_text
+from worker.wires.record import Item
+from worker.wires.refusal import Refusal
+
+
+def read(feed: Mapping[str, Any]) -> Iterator[Item]:
+    for number, item in enumerate(feed["items"], 1):
+        if not isinstance(item, dict):
+            yield Item(f"item {number}", Refusal("bad_json", "the JSON is not an object"))
+            continue
+        html = str(item.get("content_html") or "")
+        record = {
+            "id": item.get("id") if item.get("id") not in (None, "") else item.get("url"),
+            "title": item.get("title"),
+            "text": item.get("content_text") or html_text(html) or item.get("summary"),
+            "published": item.get("date_published") or item.get("date_modified"),
+            "source": feed.get("title"),
+            "url": item.get("url") or item.get("external_url"),
+        }
+        yield Item(f"item {number}", record)

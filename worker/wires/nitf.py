@@ -1,0 +1,48 @@
+"""The IPTC's News Industry Text Format."""
+
+from collections.abc import Iterator
+
+from worker.wires.markup import Element, attribute, find, find_all, first_line, text_of
+from worker.wires.record import Item
+from worker.wires.refusal import Refusal
+
+
+def headline(nitf: Element | None) -> str:
+    return first_line(nitf, "body/body.head/hedline/hl1", "body/body.head//hl1", "head/title")
+
+
+def body(nitf: Element | None) -> str:
+    # Direct children only: a note in the body's head can hold a body.content of its own.
+    text = "\n".join(filter(None, map(text_of, find_all(nitf, "body/body.content"))))
+    return text or text_of(find(nitf, "body/body.head/abstract"))
+
+
+def read(nitf: Element) -> Iterator[Item]:
+    place = f"line {nitf.sourceline}"
+    data = find(nitf, "head/docdata")
+    other = attribute(nitf, "head/docdata", "management-doc-idref")
+    fate = attribute(nitf, "head/docdata", "management-idref-status").lower()
+    status = attribute(nitf, "head/docdata", "management-status").lower()
+    release = attribute(data, "date.release", "norm")
+    record = {
+        "id": attribute(data, "doc-id", "id-string"),
+        "title": headline(nitf),
+        "text": body(nitf),
+        "version": attribute(data, "du-key", "version"),
+        "status": "usable" if status == "embargoed" else status,
+        "embargo": release if status == "embargoed" else None,
+        "published": attribute(data, "date.issue", "norm")
+        or attribute(nitf, "head/pubdata", "date.publication"),
+        "source": first_line(nitf, "body/body.head/distributor")
+        or attribute(data, "doc.copyright", "holder")
+        or attribute(data, "doc-id", "regsrc")
+        or attribute(data, "del-list/from-src", "src-name"),
+    }
+    if status == "embargoed" and not release:
+        yield Item(place, Refusal("bad_embargo", "the status is embargoed, but there is no date.release"))
+    else:
+        yield Item(place, record)
+    # A kill may name its victim only by reference.
+    fate = fate or status
+    if other and other != record["id"] and fate in ("canceled", "cancelled", "withheld"):
+        yield Item(place, {"id": other, "status": fate})

@@ -1,1 +1,41 @@
-"""Clusters Chinese and English wire stories from a Redis stream."""
+"""Clusters Chinese and English wire stories from a Redis stream.
+
+The names below are the Python API. Each is imported when it is first used, so that a program that only
+sends or subscribes never loads the numerical libraries.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from worker.client.cluster import cluster as cluster
+    from worker.client.send import send as send
+    from worker.client.subscribe import subscribe as subscribe
+    from worker.errors import InputError as InputError
+    from worker.errors import SettingsError as SettingsError
+    from worker.errors import StoreError as StoreError
+    from worker.errors import WireclusterError as WireclusterError
+    from worker.model import Document as Document
+    from worker.model import Snapshot as Snapshot
+    from worker.model import Update as Update
+    from worker.model import Window as Window
+    from worker.settings import ClusterSettings as ClusterSettings
+else:
+    # Hidden from type checkers, which would otherwise accept any misspelt name.
+    _MODULES = {
+        "cluster": "client.cluster",
+        "send": "client.send",
+        "subscribe": "client.subscribe",
+        "ClusterSettings": "settings",
+        **dict.fromkeys(("Document", "Snapshot", "Update", "Window"), "model"),
+        **dict.fromkeys(("InputError", "SettingsError", "StoreError", "WireclusterError"), "errors"),
+    }
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module 'worker' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"worker.{_MODULES[name]}"), name)
+
+    def __dir__():
+        return [*globals(), *__all__]

@@ -1,0 +1,134 @@
+import queue
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import worker
+from tests.support.published import Publisher, window
+from worker import Snapshot, StoreError, Update
+from worker.client.subscribe import messages
+from worker.store.server import free_port
+
+RAIN = window({"c1": ["rain", "more rain"]})
+SNOW = window({"c2": ["snow"]})
+
+
+@pytest.fixture
+def feed(client):
+    return Publisher(client)
+
+
+def take(subscription, count):
+    return [(type(each), each.seq) for each in (next(subscription) for _ in range(count))]
+
+
+def test_the_snapshot_comes_first_and_then_only_later_updates(server, feed):
+    feed.arrival("a")
+    feed.window(RAIN)
+    arrival = feed.arrival("b", "c1")
+    subscription = worker.subscribe(server.url)
+    assert next(subscription).documents == RAIN.documents
+    assert next(subscription) == arrival
+    assert feed.window(SNOW) == next(subscription)
+
+
+def test_a_feed_with_no_window_starts_from_an_empty_snapshot(server, feed):
+    subscription = worker.subscribe(server.url)
+    first = next(subscription)
+    assert (first.seq, first.documents) == (0, [])
+    for number in range(250):
+        feed.arrival(str(number))
+    assert take(subscription, 250) == [(Update, seq) for seq in range(1, 251)]
+
+
+@pytest.mark.parametrize("updates_read", [0, 1])
+def test_a_gap_is_mended_by_a_snapshot(server, client, feed, updates_read):
+    feed.window(RAIN)
+    feed.arrival("a")
+    subscription = worker.subscribe(server.url)
+    take(subscription, 1 + updates_read)
+    feed.arrival("b")
+    feed.window(SNOW)
+    feed.arrival("c")
+    client.xtrim(feed.keys.updates, 2, approximate=False)
+    assert take(subscription, 2) == [(Snapshot, 4), (Update, 5)]
+
+
+def test_a_gap_after_the_snapshot_waits_for_the_next_window(server, client, feed):
+    feed.window(RAIN)
+    feed.arrival("a")
+    feed.arrival("b")
+    client.xtrim(feed.keys.updates, 1, approximate=False)
+    subscription = worker.subscribe(server.url)
+    assert take(subscription, 1) == [(Snapshot, 1)]
+    threading.Timer(0.7, feed.window, [SNOW]).start()
+    assert take(subscription, 1) == [(Snapshot, 4)]
+
+
+def test_a_server_that_comes_back_empty_empties_the_subscriber(server, client, feed):
+    feed.window(RAIN)
+    subscription = worker.subscribe(server.url)
+    next(subscription)
+    client.flushall()
+    assert next(subscription).documents == []
+    Publisher(client).window(SNOW)
+    assert take(subscription, 1) == [(Update, 1)]
+
+
+@pytest.mark.parametrize("updates_read", [0, 1])
+def test_another_history_with_the_same_seq_and_ids_is_noticed(server, client, feed, updates_read):
+    feed.window(RAIN)
+    feed.window(RAIN)
+    subscription = worker.subscribe(server.url)
+    next(subscription)
+    if updates_read:
+        feed.window(RAIN)
+        next(subscription)
+    client.flushall()
+    feed.seq = 0
+    for _ in range(4):
+        feed.window(SNOW)
+    assert next(subscription).documents == SNOW.documents
+
+
+def test_an_outage_is_reported_once_and_costs_no_update(server, client, feed):
+    client.config_set("appendfsync", "always")
+    feed.window(RAIN)
+    seen, stop = queue.Queue(), threading.Event()
+
+    def follow():
+        for message in messages(server.url, "news", stop=stop, notify=seen.put):
+            seen.put(message.record)
+
+    thread = threading.Thread(target=follow)
+    thread.start()
+    try:
+        assert seen.get(timeout=60).seq == 1
+        server.kill()
+        assert "retrying" in seen.get(timeout=60)
+        server.start()
+        assert seen.get(timeout=60) == "Redis is back"
+        assert feed.arrival("a") == seen.get(timeout=60)
+    finally:
+        stop.set()
+        thread.join()
+
+
+def test_an_unreachable_server_is_an_error_at_the_start():
+    with pytest.raises(StoreError) as raised:
+        next(worker.subscribe(f"redis://:hunter2@127.0.0.1:{free_port()}"))
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_later_schema_is_refused(server, client, feed):
+    feed.window(RAIN)
+    client.set(feed.keys.snapshot, client.get(feed.keys.snapshot).replace(b'"schema":1', b'"schema":2'))
+    with pytest.raises(StoreError, match="schema 2"):
+        next(worker.subscribe(server.url))
+
+
+def test_the_api_loads_no_numerical_library_until_it_clusters():
+    program = "import sys; from worker import *; print({'numpy', 'numba', 'sklearn'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

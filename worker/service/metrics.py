@@ -45,6 +45,9 @@ class Monitor:
             "wirecluster_feed_owned", "1 if this worker owns the feed.", ["feed"], registry=self.registry
         )
         self.backlog = self._gauge("backlog_documents", "Entries that are unread or waiting for a window.")
+        self.waiting_since = self._gauge(
+            "oldest_waiting_timestamp_seconds", "When the oldest entry of the backlog arrived; 0 if none."
+        )
         self.embargoed = self._gauge("embargoed_documents", "Documents waiting for their embargo to end.")
         self.last_publish = self._gauge("last_publish_timestamp_seconds", "When the last window was written.")
         self.clusters = self._gauge("clusters", "Clusters in the last window.")

@@ -59,15 +59,15 @@ class Connection:
 
         After any error, NotReplicated included, each command may or may not have taken effect.
         """
-        pool = self.primary(keys).connection_pool
-        socket = pool.get_connection()
-        try:
-            line = Line(self, keys, socket)
+        with self._borrowed(keys) as line:
             replies = line.ask(*commands)
             line.wait_for_replicas()
             return replies
-        finally:
-            pool.release(socket)
+
+    def ask(self, keys: Keys, *commands: Command, errors: bool = False) -> list[Any]:
+        """`Line.ask`, on any free socket to the feed's primary."""
+        with self._borrowed(keys) as line:
+            return line.ask(*commands, errors=errors)
 
     def line(self, keys: Keys) -> "Line":
         """A socket of the caller's own to this feed's primary."""
@@ -120,6 +120,15 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @contextlib.contextmanager
+    def _borrowed(self, keys: Keys) -> Iterator["Line"]:
+        pool = self.primary(keys).connection_pool
+        socket = pool.get_connection()
+        try:
+            yield Line(self, keys, socket)
+        finally:
+            pool.release(socket)
+
     def _greet(self) -> None:
         """Checks that Redis answers, and notices a plain URL that names one server of a Cluster."""
         if self._topology is None and self._known:
@@ -133,12 +142,12 @@ class Connection:
                 client.ping()
 
     def _server(self, address: Address | None, options: dict[str, Any] | None = None) -> redis.Redis:
-        place = {"host": address[0], "port": address[1]} if address else {}
+        place: dict[str, Any] = {"host": address[0], "port": address[1]} if address else {}
         pool = redis.ConnectionPool(self._target.socket_class, **(options or self._target.options), **place)
         return redis.Redis.from_pool(pool)
 
     def _ask_any(self, *command: str) -> Any:
-        """The first answer from a Sentinel or a Cluster's server. The one that gave it is asked first next."""
+        """The first answer from a Sentinel or a Cluster's server. That one is asked first next time."""
         options = self._target.sentinel_options if self._topology == "sentinel" else None
         failure: Exception = redis.ConnectionError(f"nothing is known to {' '.join(command)}")
         for address in list(self._known):

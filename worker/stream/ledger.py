@@ -124,6 +124,9 @@ class Ledger:
                     break
                 self._amend(id_, replace(record, position=None))
 
+    def waiting_since(self) -> float | None:
+        return next((self.live[id_].time for id_ in self.waiting), None)
+
     def oldest_entry(self) -> str | None:
         """The first input entry that holds the only copy of a live document."""
         return next((record.entry for record in self.live.values() if record.position is not None), None)

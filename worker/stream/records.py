@@ -36,7 +36,7 @@ def digest(document: Document) -> str:
 
 
 def judge(known: Record | None, document: Document, key: str) -> Verdict:
-    """The highest version wins, and otherwise the latest arrival. Only something new undoes a cancellation."""
+    """The highest version wins, or else the latest arrival. Only something new undoes a cancellation."""
     if known is None:
         return "wins"
     newer = False

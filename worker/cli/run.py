@@ -1,0 +1,81 @@
+"""`wirecluster run`: the service."""
+
+from datetime import tzinfo
+
+import click
+
+from worker.cli.options import cluster_options, option, redis_option
+from worker.cli.reading import timezone_option
+from worker.errors import SettingsError
+from worker.settings import ClusterSettings
+
+_STEP = 200
+
+
+def feed_names(values: tuple[str, ...]) -> tuple[str, ...]:
+    """Commas part names too, as people write them in an environment variable."""
+    return tuple(dict.fromkeys(name for value in values for name in value.split(",") if name or not value))
+
+
+def _address(text: str) -> tuple[str, int] | None:
+    if text.lower() == "off":
+        return None
+    host, _, port = text.rpartition(":")
+    if not port.isdecimal() or int(port) > 65535:
+        raise SettingsError(f"--metrics must be HOST:PORT or off, not {text!r}")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
+@click.command()
+@redis_option
+@option("--feed", "feeds", multiple=True, default=["news"], metavar="NAME", help="A feed; give any number.")
+@option("--window", default=2000, metavar="N", help="A window is the newest N live documents.")
+@option("--step", type=int, metavar="N", help=f"Recluster after N new documents.  [default: {_STEP}]")
+@option("--max-wait", default=5.0, metavar="SECONDS", help="Recluster once any change has waited this long.")
+@option("--max-age", type=float, metavar="SECONDS", help="Also drop documents this long after they arrived.")
+@cluster_options
+@timezone_option
+@option("--drain", is_flag=True, help="Work through what is in the stream, publish it, and exit.")
+@option("--lease", default=10.0, metavar="SECONDS", help="How long a dead worker keeps a feed.")
+@option("--history", type=click.IntRange(1, 10**9), default=1000, metavar="N", help="Updates to keep.")
+@option("--timeout", default=60.0, metavar="SECONDS", help="Clustering that takes longer has hung.")
+@option("--max-memory", type=click.IntRange(1), metavar="MB", help="The most for one feed's clustering.")
+@option("--metrics", default="127.0.0.1:9464", metavar="HOST:PORT|off", help="Metrics and health checks.")
+@option("--log-format", type=click.Choice(["auto", "json", "text"]), default="auto", help="Style of logs.")
+def command(
+    *,
+    url: str,
+    feeds: tuple[str, ...],
+    window: int,
+    step: int | None,
+    max_wait: float,
+    max_age: float | None,
+    clustering: ClusterSettings,
+    timezone: tzinfo | None,
+    drain: bool,
+    lease: float,
+    history: int,
+    timeout: float,
+    max_memory: int | None,
+    metrics: str,
+    log_format: str,
+) -> None:
+    """Cluster the documents of one or more feeds, and publish the results."""
+    from worker.service import logs
+    from worker.service.options import Options
+    from worker.service.worker import serve
+    from worker.stream.schedule import WindowRule
+
+    options = Options(
+        feeds=feed_names(feeds) or ("",),
+        rule=WindowRule(window, min(_STEP, window) if step is None else step, max_wait, max_age),
+        clustering=clustering,
+        timezone=timezone,
+        lease_seconds=lease,
+        history=history,
+        timeout_seconds=timeout,
+        max_memory_mb=max_memory,
+        drain=drain,
+    )
+    logs.configure(log_format)
+    serve(url, options, _address(metrics))

@@ -1,0 +1,80 @@
+"""A feed's lease, and the list of workers that would take it."""
+
+import os
+import secrets
+import socket
+from dataclasses import dataclass
+
+from worker.store.connect import Connection
+from worker.store.keys import Keys
+
+# KEYS: lease, workers. ARGV: token, lease in ms, '1' to take a free lease, presence in ms, feeds owned or ''.
+# Returns whether the token holds the lease, whether it is free, and each other live worker's count of feeds.
+_CLAIM = """#!lua flags=allow-oom
+local token, owner, others = ARGV[1], redis.call('GET', KEYS[1]), {}
+if owner == token or (not owner and ARGV[3] == '1') then
+  redis.call('SET', KEYS[1], token, 'PX', ARGV[2])
+  owner = token
+end
+if ARGV[5] ~= '' then
+  -- The server's clock, by way of an expiry: workers' clocks differ, and TIME may be denied.
+  redis.call('HSET', KEYS[2], token, '')
+  redis.call('PEXPIRE', KEYS[2], 60000)
+  local now = redis.call('PEXPIRETIME', KEYS[2]) - 60000
+  redis.call('HSET', KEYS[2], token, string.format('%.0f %s', now + ARGV[4], ARGV[5]))
+  local workers = redis.call('HGETALL', KEYS[2])
+  for i = 1, #workers, 2 do
+    local deadline, load = string.match(workers[i + 1], '(%d+) (%d+)')
+    if not deadline or tonumber(deadline) < now then
+      redis.call('HDEL', KEYS[2], workers[i])
+    elseif workers[i] ~= token then
+      others[#others + 1] = tonumber(load)
+    end
+  end
+end
+return { owner == token and 1 or 0, owner and 0 or 1, others }
+"""
+
+# KEYS: lease, workers. ARGV: token, '1' to leave the list of workers too.
+_RELEASE = """#!lua flags=allow-oom
+if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end
+if ARGV[2] == '1' then redis.call('HDEL', KEYS[2], ARGV[1]) end
+return 1
+"""
+
+_PRESENCE_MILLISECONDS = 2000
+
+
+def new_token() -> str:
+    """Names the worker for `status`. The random part is the fence: a counter repeats after a failover."""
+    return f"{socket.gethostname()}:{os.getpid()}:{secrets.token_hex(8)}"
+
+
+def owner_name(token: bytes) -> str:
+    return token.decode(errors="replace").rpartition(":")[0]
+
+
+@dataclass(frozen=True)
+class Claim:
+    mine: bool
+    free: bool
+    others: list[int]  # how many feeds each other worker that was given this feed owns
+
+
+class Lease:
+    def __init__(self, connection: Connection, keys: Keys, token: str, seconds: float) -> None:
+        self._connection = connection
+        self._keys = keys
+        self._arguments = (2, keys.lease, keys.workers, token)
+        self._milliseconds = int(seconds * 1000)
+
+    def claim(self, take: bool, load: int | None) -> Claim:
+        """Renews the lease if it is ours. With a `load`, also tells the other workers that we are here."""
+        details = (self._milliseconds, int(take), _PRESENCE_MILLISECONDS, "" if load is None else load)
+        ((mine, free, others),) = self._connection.ask(
+            self._keys, ("EVAL", _CLAIM, *self._arguments, *details)
+        )
+        return Claim(bool(mine), bool(free), others)
+
+    def release(self, leaving: bool) -> None:
+        self._connection.ask(self._keys, ("EVAL", _RELEASE, *self._arguments, int(leaving)))

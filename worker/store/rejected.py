@@ -1,0 +1,95 @@
+"""The rejected stream: `reason`, `kind` and `entry`, then the original fields, so that they can be resent."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from worker.store.connect import Command, Connection
+from worker.store.keys import Keys
+from worker.stream.changes import Fields, Rejection
+
+KEPT = 10_000
+MAX_CONTENT_BYTES = 16 * 2**20
+_MAX_WORDS = 4000  # Lua cannot unpack 8,000
+_PAGE = 100
+
+# An original field with one of our names gains an underscore, and so does one that looks as if it had.
+_OURS = re.compile(rb"_*(reason|kind|entry|packed|truncated)")
+
+
+@dataclass(frozen=True)
+class Rejected:
+    id: str  # in the rejected stream
+    entry: str
+    kind: str
+    reason: str
+    content: Fields | None  # None if it was too large to keep whole
+
+
+def command(keys: Keys, rejection: Rejection) -> Command:
+    words: list[str | bytes] = ["reason", rejection.reason.encode(errors="replace")]
+    words += ["kind", rejection.kind, "entry", rejection.entry]
+    content = rejection.content
+    if (size := sum(map(len, content))) > MAX_CONTENT_BYTES:
+        words += ["truncated", str(size)]
+        content = [word[:4096] for word in content[:200]]
+    if len(content) > _MAX_WORDS:
+        words += ["packed", json.dumps([word.decode(errors="surrogateescape") for word in content])]
+    else:
+        for name, value in zip(content[::2], content[1::2], strict=True):
+            words += (b"_" + name if _OURS.fullmatch(name) else name, value)
+    return ("XADD", keys.rejected, "MAXLEN", "~", KEPT, "*", *words)
+
+
+def _read(id_: bytes, words: Fields) -> Rejected:
+    ours = {}
+    content: Fields = []
+    for name, value in zip(words[::2], words[1::2], strict=True):
+        if not _OURS.fullmatch(name):
+            content += (name, value)
+        elif name.startswith(b"_"):
+            content += (name[1:], value)
+        else:
+            ours[name.decode()] = value.decode(errors="replace")
+    if "packed" in ours:
+        content = [word.encode(errors="surrogateescape") for word in json.loads(ours["packed"])]
+    entry, kind, reason = (ours.get(name, "") for name in ("entry", "kind", "reason"))
+    return Rejected(
+        id_.decode(), entry, kind, reason, None if "truncated" in ours or not content else content
+    )
+
+
+def newest(connection: Connection, keys: Keys, count: int) -> list[Rejected]:
+    (entries,) = connection.ask(keys, ("XREVRANGE", keys.rejected, "+", "-", "COUNT", count))
+    return [_read(*entry) for entry in entries]
+
+
+def everything(connection: Connection, keys: Keys) -> Iterator[Rejected]:
+    """Oldest first, up to the newest at the start: what is resent may be rejected again meanwhile."""
+    start = "-"
+    for last in newest(connection, keys, 1):
+        while page := connection.ask(keys, ("XRANGE", keys.rejected, start, last.id, "COUNT", _PAGE))[0]:
+            yield from (_read(*entry) for entry in page)
+            start = "(" + page[-1][0].decode()
+
+
+# KEYS: rejected, input. ARGV: the rejected entry's id, then its content. Moves it at most once.
+_MOVE = """#!lua
+if #redis.call('XRANGE', KEYS[1], ARGV[1], ARGV[1]) == 0 then return 0 end
+if not redis.acl_check_cmd('XDEL', KEYS[1], ARGV[1]) then
+  return redis.error_reply('NOPERM this user may not run XDEL on ' .. KEYS[1])
+end
+redis.call('XADD', KEYS[2], '*', unpack(ARGV, 2))
+return redis.call('XDEL', KEYS[1], ARGV[1])
+"""
+
+
+def can_resend(rejected: Rejected) -> bool:
+    return rejected.content is not None and len(rejected.content) <= _MAX_WORDS
+
+
+def resend(connection: Connection, keys: Keys, rejected: Rejected) -> bool:
+    """Moves an entry back to the input. False if someone else already has."""
+    move: Command = ("EVAL", _MOVE, 2, keys.rejected, keys.input, rejected.id, *(rejected.content or ()))
+    return bool(connection.write(keys, [move])[0])

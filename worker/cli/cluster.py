@@ -19,6 +19,7 @@ from worker.settings import MAX_WINDOW, ClusterSettings
 from worker.sources.reader import ReadOptions, read_documents
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
+_HEADINGS = "id cluster confidence x y title keywords duplicate_of published source url"
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -34,7 +35,7 @@ def assignments_csv(window: Window) -> bytes:
     output = io.StringIO()
     # Always quoted, or a spreadsheet that splits at semicolons could find a formula inside a title.
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["id", "cluster", "confidence", "x", "y", "title", "keywords", "duplicate_of", "published", "source", "url"])
+    writer.writerow(_HEADINGS.split())
     for each in window.documents:
         texts = (
             each.title,

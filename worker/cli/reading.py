@@ -83,9 +83,15 @@ class Reporter(Report):
     """Prints each problem and goes on."""
 
     _bar: "Progress | None" = None
+    _told_of_times = False
 
     def show(self, message: str) -> None:
         print(f"wirecluster: {plain(message)}", file=sys.stderr, flush=True)
+
+    def unread_time(self, where: str, text: str) -> None:
+        if not self._told_of_times:
+            self.show(f"{where}: the time {text!r} is ambiguous or unreadable; such times stay as written")
+        self._told_of_times = True
 
     def advance(self, size: int) -> None:
         if self._bar is not None:
@@ -104,6 +110,8 @@ class Reporter(Report):
             self._bar.add_task(verb, total=total_bytes(sources) or None)
             yield
         self._bar = None
+
+    _told_of_times = False
 
     def show_skipped(self) -> None:
         for what, count in self.skipped.items():

@@ -27,10 +27,10 @@ def files_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path
 def read_blocks(file: io.BufferedReader, on_progress: Callable[[int], None]) -> Iterator[bytes]:
     """Gives what a pipe has as soon as it has it. Progress is in bytes of the file, packed or not."""
     packed = file.peek(2).startswith(b"\x1f\x8b")
-    read = gzip.GzipFile(fileobj=file).read1 if packed else file.read1
+    source = gzip.GzipFile(fileobj=file) if packed else file
     seekable = file.seekable()
     done = 0
-    while block := read(BLOCK_BYTES):
+    while block := source.read1(BLOCK_BYTES):
         if seekable:
             on_progress(file.tell() - done)
             done = file.tell()

@@ -66,7 +66,7 @@ class PolledUrl:
 
 
 def _is_open_for_writing(path: Path) -> bool:
-    """Linux refuses a read lease on such a file. It tells only the file's owner, and only of local writers."""
+    """Linux refuses a read lease on such a file. It tells only the owner, and only of local writers."""
     if sys.platform != "linux":
         return False
     import fcntl

@@ -16,6 +16,7 @@ from worker.wires.fields import fold
 from worker.wires.formats import ReadOptions, UnknownFormat, read_items
 from worker.wires.record import Record, document_from_record, values_of
 from worker.wires.refusal import Refusal
+from worker.wires.times import is_iso
 
 __all__ = ["ReadOptions", "Report", "read_documents", "read_labelled"]
 
@@ -36,6 +37,9 @@ class Report:
 
     def show(self, message: str) -> None:
         raise InputError(message)
+
+    def unread_time(self, where: str, text: str) -> None:
+        """A time of publication is passed on as it was written."""
 
     def advance(self, size: int) -> None:
         """So many more bytes of the files have been read."""
@@ -82,6 +86,7 @@ def _read(
             else:
                 report.problem(name, error)
             return
+        where = f"{name}, {place}" if place else name
         try:
             if isinstance(record, Refusal):
                 raise record
@@ -90,8 +95,10 @@ def _read(
             if refusal.kind == "not_text":
                 report.skipped[str(refusal)] += 1
             else:
-                report.problem(f"{name}, {place}" if place else name, refusal)
+                report.problem(where, refusal)
         else:
+            if document.published and not is_iso(document.published):
+                report.unread_time(where, document.published)
             yield document, record
 
 

@@ -11,9 +11,8 @@ from typing import NamedTuple
 import httpx
 
 from worker.errors import InputError
-from worker.wires.refusal import too_large
+from worker.wires.refusal import MAX_FEED_BYTES, too_large
 
-MAX_RESPONSE_BYTES = 32 * 2**20
 SILENCE_SECONDS = 15.0
 TOTAL_SECONDS = 60.0
 _MAX_REDIRECTS = 5
@@ -58,8 +57,8 @@ def _read(response: httpx.Response, deadline: float) -> Page | None:
     body = bytearray()
     for block in response.iter_bytes():
         body += block
-        if len(body) > MAX_RESPONSE_BYTES:
-            raise FetchError(str(too_large("the response", MAX_RESPONSE_BYTES)))
+        if len(body) > MAX_FEED_BYTES:
+            raise FetchError(str(too_large("the response", MAX_FEED_BYTES)))
         if time.monotonic() > deadline:
             raise FetchError(f"the response took more than {TOTAL_SECONDS:g} seconds")
     pairs = (("If-None-Match", "etag"), ("If-Modified-Since", "last-modified"))

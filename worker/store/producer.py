@@ -1,6 +1,6 @@
 """Adds documents to a feed's input, each once, however often a batch has to be sent."""
 
-import itertools
+import contextlib
 import logging
 import secrets
 import threading
@@ -25,11 +25,13 @@ _LINGER_SECONDS = 0.02
 _RECEIPT_MILLISECONDS = 86_400_000  # a poller can outwait an outage this long, and still double nothing
 _PASSING = ("OOM", "NOREPLICAS", "MASTERDOWN", "BUSY ")
 
+_log = logging.getLogger("wirecluster")
+
 _SCRIPT = f"""#!lua
 -- KEYS: the input stream; this sender's receipt, the number of its last batch; the pollers' marks.
 -- ARGV: the batch's number; the count of marks; each mark's score and name; each entry's length and content.
 if tonumber(redis.call('GET', KEYS[2]) or 0) >= tonumber(ARGV[1]) then
-  return redis.call('PEXPIRE', KEYS[2], {_RECEIPT_MILLISECONDS}) -- a write, or WAIT would not wait for the first attempt
+  return redis.call('PEXPIRE', KEYS[2], {_RECEIPT_MILLISECONDS}) -- WAIT needs a write to wait for
 end
 local entries = 3 + 2 * ARGV[2]
 -- There is no rollback, so whatever could fail after the first XADD is tried before it.
@@ -63,7 +65,7 @@ class Producer:
         connection: Connection,
         keys: Keys,
         patience_seconds: float = PATIENCE_SECONDS,
-        notify: Callable[[str], None] = logging.getLogger("wirecluster").warning,
+        notify: Callable[[str], None] = _log.warning,
     ) -> None:
         self.sent = 0
         self._connection = connection
@@ -76,7 +78,7 @@ class Producer:
         self._retried = False
 
     def send(self, documents: Iterable[Document]) -> None:
-        """Sends in batches. If `documents` is slow, as a pipe is, what it has given does not wait for more."""
+        """Sends in batches. If `documents` is slow, like a pipe, what it gave does not wait for more."""
         pending: list[Document] = []
         lock, finished = threading.Lock(), threading.Event()
         failures: list[StoreError] = []
@@ -119,7 +121,8 @@ class Producer:
         if failures:
             raise failures[0]
         if self._batches and not self._retried:  # so no copy of a batch can still be on its way
-            self._ask(("DEL", self._receipt))
+            with contextlib.suppress(*REDIS_ERRORS):  # it expires anyway
+                self._connection.primary(self._keys).delete(self._receipt)
 
     def deliver(self, documents: Sequence[Document], marks: Mapping[bytes, int]) -> None:
         """Adds the documents and records the marks, as one step."""
@@ -141,7 +144,8 @@ class Producer:
 
     def _ask(self, command: Command, documents: int = 0) -> Any:
         deadline = time.monotonic() + self._patience_seconds
-        for attempt in itertools.count():
+        attempt = 0
+        while True:
             try:
                 return self._connection.write(self._keys, [command])[0]
             except REDIS_ERRORS as error:
@@ -154,4 +158,5 @@ class Producer:
                     ) from error
                 if attempt == 2:
                     self._notify(f"cannot write to Redis at {self._connection.name}: {error}; retrying")
-            time.sleep(min(0.05 * (1 + attempt) ** 2, 1))
+            attempt += 1
+            time.sleep(min(0.05 * attempt**2, 1))

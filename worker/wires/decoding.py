@@ -24,7 +24,7 @@ def codec(name: str) -> str | None:
     except (LookupError, ValueError):
         return None
     name = codecs.lookup(name).name
-    return _SUPERSETS.get(name, name)
+    return None if name.endswith(("idna", "punycode", "escape")) else _SUPERSETS.get(name, name)
 
 
 def _is_wide(block: bytes) -> bool:
@@ -46,27 +46,39 @@ def _choose(block: bytes, declared: str | None) -> str:
     # Other encodings are seldom valid UTF-8 by chance, so this outranks a declaration and a few bad bytes.
     if 3 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
         return "utf-8"
-    if declared and not declared.startswith(("utf", "ascii")):
+    # No Western word has six accents in a row, whatever a template or a server's default says.
+    western = [] if re.search(rb"[\x80-\xff]{6}", block) else ["cp1252"]
+    if declared and not declared.startswith(("utf", "ascii")) and (western or declared != "cp1252"):
         return declared
-    # English around a few Chinese words would outvote them, and no Western word has six accents in a row.
+    # English around a few Chinese words would outvote them.
     sample = b" ".join(word for word in re.split(rb"[\0-\x2f]+", block) if not word.isascii())
-    western = [] if re.search(rb"[\x80-\xff]{6}", sample) else ["cp1252"]
     return _detect(sample, ["gb18030", "big5hkscs", *western])
 
 
-def decode(blocks: Iterable[bytes], encoding: str | None, declared: str | None = None) -> Iterator[str]:
-    """Line ends become \\n. The encoding is chosen at the first block that is not plain ASCII."""
+def _declared(block: bytes) -> str | None:
+    match = _DECLARATION.search(block, 0, 4096) if block.lstrip().startswith(b"<") else None
+    return codec(match[1].decode()) if match else None
+
+
+def decode(blocks: Iterable[bytes], encoding: str | None, charset: str | None = None) -> Iterator[str]:
+    """Line ends become \\n. The encoding is chosen at the first block that is not plain ASCII.
+
+    `charset` is a web server's word, which counts for less than the file's own.
+    """
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     blocks = iter(blocks)
+    declared = None
     for index, block in enumerate(blocks):
-        if index == 0 and not declared and (match := _DECLARATION.search(block, 0, 4096)):
-            declared = match[1].decode()
+        if index == 0:
+            declared = _declared(block) or codec(charset or "")
         if not encoding and block.isascii() and not (index == 0 and _is_wide(block)):
             yield newlines.decode(block.decode())
             continue
-        if len(block) == BLOCK_BYTES:
-            block += next(blocks, b"")
-        name = codec(encoding) if encoding else _choose(block, codec(declared or ""))
+        # Half a character is no evidence, so the sample runs to the end of a line.
+        limit = len(block) + BLOCK_BYTES
+        while b"\n" not in block[-2:] and len(block) < limit and (more := next(blocks, b"")):
+            block += more
+        name = codec(encoding) if encoding else _choose(block, declared)
         texts = codecs.iterdecode(itertools.chain([block], blocks), name or "utf-8", "surrogateescape")
         yield newlines.decode(next(texts, "").removeprefix("\ufeff"))
         yield from map(newlines.decode, texts)

@@ -27,6 +27,7 @@ RANKS = {name: (field, rank) for field, names in NAMES.items() for rank, name in
 
 _STATUSES: dict[str, Status] = {
     "usable": "usable",
+    "embargoed": "usable",
     "withheld": "withheld",
     "canceled": "canceled",
     "cancelled": "canceled",
@@ -73,11 +74,14 @@ def build_document(values: Mapping[str, str], timezone: tzinfo | None) -> Docume
             raise Refusal("too_large", f"{field} is longer than the limit of {MAX_LENGTHS[field]} characters")
     get = values.get
     title, text, identifier = get("title", ""), get("text", ""), get("id", "").strip()
-    status = _STATUSES.get(get("status", "usable").strip().lower())
+    version, embargo = get("version"), get("embargo")
+    stated = get("status", "usable").strip().lower()
+    if stated == "embargoed" and not embargo:
+        raise Refusal("bad_embargo", "the status is embargoed, but no time of release is given")
+    status = _STATUSES.get(stated)
     if status is None:
         reason = f"the status {values['status'][:40]!r} is not usable, withheld or canceled"
         raise Refusal("bad_field", reason)
-    version, embargo = get("version"), get("embargo")
     if not (title or text):
         if status == "usable" and not (identifier and embargo):
             raise no_text()

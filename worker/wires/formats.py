@@ -17,7 +17,7 @@ from worker.wires.refusal import MAX_DOCUMENT_BYTES, Refusal
 FORMATS = ("jsonl", "json", "xml", "csv", "xlsx", "txt", "html")
 
 _BY_SUFFIX = {f".{name}": name for name in FORMATS}
-_BY_SUFFIX |= {".ndjson": "jsonl", ".tsv": "csv", ".tab": "csv", ".htm": "html", ".md": "txt", ".xls": "xlsx"}
+_BY_SUFFIX |= {".ndjson": "jsonl", ".tsv": "csv", ".tab": "csv", ".htm": "html", ".xls": "xlsx"}
 _JSON = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{"\]]|$))')
 _HEAD_CHARACTERS = 2**16
 
@@ -42,17 +42,18 @@ class ReadOptions:
             raise SettingsError(f"{min(unknown)!r} is not a field; they are {', '.join(NAMES)} and label")
 
 
-def _is_json_lines(head: str) -> bool:
-    """The second line settles it when the first is broken."""
+def _is_json_lines(head: str, named: str | None) -> bool:
+    """If the first line is not a whole object, it is either broken or the start of a longer value."""
     first, _, rest = head.lstrip().partition("\n")
-    return first[:1] == "{" and (
-        first.rstrip().endswith("}") or re.match(r'\{".*\}\s*$', rest, re.M) is not None
-    )
+    first = first.rstrip()
+    if first.startswith("[") or first.endswith(("{", "[")):
+        return False
+    return first.endswith("}") or named == "jsonl" or re.match(r'\s*\{".*\}$', rest, re.M) is not None
 
 
 def _sniff(head: str, named: str | None, columns: Mapping[str, str]) -> str | None:
     if _JSON.match(head) and (named not in ("txt", "csv") or head.lstrip().startswith(('{"', "[{", "{\n"))):
-        return "jsonl" if _is_json_lines(head) or (named == "jsonl" and "\n" not in head) else "json"
+        return "jsonl" if _is_json_lines(head, named) else "json"
     if head.lstrip().startswith("<") and named != "html":
         from worker.wires.xmlfile import root_name
 
@@ -75,7 +76,7 @@ def read_items(
     blocks = itertools.chain([first], blocks)
     if first.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("this is an old .xls or an encrypted Office file: save it as plain .xlsx or CSV")
-    path = PurePath(name)
+    path = PurePath(name.encode(errors="replace").decode())
     named = _BY_SUFFIX.get(PurePath(name.lower().removesuffix(".gz")).suffix)
     if options.format == "xlsx" or (first.startswith(b"PK\3\4") and (named or not path.suffix)):
         from worker.wires import workbook

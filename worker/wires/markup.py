@@ -10,9 +10,9 @@ from worker.errors import InputError
 
 Element = etree._Element
 
-_BLOCKS = frozenset(
-    ["p", "br", "div", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "hl1", "hl2", "pre", "block", "blockquote", "bq", "section", "article", "dt", "dd", "hr", "figcaption", "caption", "table", "ul", "ol", "header", "footer"]
-)
+_BLOCKS = {"p", "br", "hr", "div", "pre", "blockquote", "section", "article", "header", "footer"}
+_BLOCKS |= {"h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "table", "tr", "caption", "figcaption"}
+_BLOCKS |= {"hl1", "hl2", "block", "bq"}  # NITF's own
 _UNSEEN = frozenset({"script", "style", "head", "template", "noscript", "svg", "media"})
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w{2,32};)")
 
@@ -36,16 +36,17 @@ def attribute(element: Element | None, path: str, name: str) -> str:
     return "" if found is None else found.get(name, "").strip()
 
 
-def _pieces(element: Element, unseen: frozenset[str]) -> Iterator[str]:
-    # The parsers stop at 256 levels, which bounds the recursion.
-    name = name_of(element)
-    if name and name not in unseen:
-        edge = "\n" if name in _BLOCKS else " " if name in ("td", "th") else ""
-        yield edge + (element.text or "")
-        for child in element:
-            yield from _pieces(child, unseen)
-            yield child.tail or ""
-        yield edge
+def _pieces(root: Element, unseen: frozenset[str]) -> Iterator[str]:
+    walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
+    for event, element in walk:
+        name = name_of(element)
+        yield "\n" if name in _BLOCKS else " " if name in ("td", "th") else ""
+        if event != "start":
+            yield "" if element is root else element.tail or ""
+        elif name in unseen:
+            walk.skip_subtree()
+        else:
+            yield element.text or ""
 
 
 def text_of(element: Element | None, without: frozenset[str] = frozenset()) -> str:
@@ -70,7 +71,7 @@ def to_utf8(text: str) -> bytes:
 
 
 def parse_xml(text: str, *, recover: bool = False) -> Element:
-    """`text` has lost its DOCTYPE, so it declares no entity. The names that DTDs take from HTML still read."""
+    """`text` has lost its DOCTYPE, so it declares no entity. HTML's names, like &nbsp;, still read."""
 
     def numbered(match: re.Match[str]) -> str:
         return "".join(f"&#{ord(each)};" for each in html.entities.html5.get(match[1], "")) or match[0]
@@ -83,7 +84,9 @@ def parse_xml(text: str, *, recover: bool = False) -> Element:
 
 
 def parse_html(text: str) -> Element | None:
-    return etree.fromstring(to_utf8(text), etree.HTMLParser(encoding="utf-8", no_network=True))
+    # Old pages never close their <font>s, and without huge_tree the text stops at the 256th.
+    parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
+    return etree.fromstring(to_utf8(text), parser)
 
 
 def html_text(text: str) -> str:

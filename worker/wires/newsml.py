@@ -14,19 +14,23 @@ def _code(item: Element, path: str) -> str:
     return value.rstrip("/").rpartition(":")[2].rpartition("/")[2]
 
 
+def _headline(item: Element) -> str:
+    """The main one has no role, or says that it is, and may come after a subheading."""
+    headlines = find_all(item, "contentMeta/headline")
+    headlines.sort(key=lambda each: "main" not in each.get("role", "main").lower())
+    return next(filter(None, map(text_of, headlines)), "").replace("\n", " ")
+
+
 def _body(item: Element) -> str:
     for content in find_all(item, "contentSet/inlineXML"):
         inner = find(content, "nitf")
         main = [each for each in find_all(content, "/section") if "main" in each.get("class", "").split()]
-        if inner is not None:
-            text = nitf.body(inner)
-        else:
-            text = "\n".join(map(text_of, main)) or text_of(content)
+        text = nitf.body(inner) if inner is not None else "\n".join(map(text_of, main or [content]))
         if text:
             return text if len(content) else html_text(text)
     for content in find_all(item, "contentSet/inlineData"):
         if not content.get("encoding") and (text := text_of(content)):
-            return html_text(text) if "html" in content.get("contenttype", "") else text
+            return html_text(text) if "</" in text else text  # some call HTML text/plain
     return first_line(item, "contentMeta/description")
 
 
@@ -41,7 +45,7 @@ def _record(item: Element, item_name: str) -> Record | Refusal:
         return Refusal("bad_embargo", "the embargoed element is empty, which can mean until further notice")
     return {
         "id": item.get("guid"),
-        "title": first_line(item, "contentMeta/headline")
+        "title": _headline(item)
         or nitf.headline(find(item, "contentSet/inlineXML/nitf"))
         or first_line(item, "contentSet/inlineXML/html/head/title"),
         "text": _body(item),

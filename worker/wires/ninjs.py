@@ -11,7 +11,7 @@ _MARKS = frozenset(
     {"headlines", "bodies", "descriptions", "body_text", "body_html", "body_xhtml", "renditions"}
 )
 _MARKS |= {"pubstatus", "pubStatus", "versioncreated", "versionCreated", "description_text"}
-NOT_TEXT = frozenset({"picture", "graphic", "video", "audio", "composite", "component", "event", "planning"})
+_NOT_TEXT = frozenset({"picture", "graphic", "video", "audio", "composite", "component", "event", "planning"})
 
 
 def recognises(record: Mapping[str, Any]) -> bool:
@@ -43,8 +43,6 @@ def _version(value: object) -> int | float | None:
 def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
     """Adds our fields. Status and embargo have names that any record may use, and stay as they are."""
     item = {fold(str(name)): value for name, value in record.items()}
-    if (item_type := str(item.get("type")).lower()) in NOT_TEXT:
-        raise not_text(item_type)
 
     def first(*names: str) -> Any:
         return next(filter(None, map(item.get, names)), None)
@@ -53,13 +51,16 @@ def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
         others = (name for name in item if name.startswith(prefix) and isinstance(item[name], str))
         return first(f"{prefix}text", f"{prefix}html", *others)
 
+    body = _best(item.get("bodies")) or any_format("body")
+    item_type = str(item.get("type")).lower()
+    # A composite with a body of its own is a story with pictures attached, and must be withdrawable.
+    withdrawn = item.get("pubstatus") in ("canceled", "withheld")
+    if item_type in _NOT_TEXT and not (item_type == "composite" and (body or withdrawn)):
+        raise not_text(item_type)
     return item | {
         "id": first("uri", "guid", "id"),
         "title": _best(item.get("headlines")) or first("headline", "title"),
-        "text": _best(item.get("bodies"))
-        or any_format("body")
-        or _best(item.get("descriptions"))
-        or any_format("description"),
+        "text": body or _best(item.get("descriptions")) or any_format("description"),
         "version": _version(item.get("version")),
         "published": first("versioncreated", "firstcreated", "contentcreated", "published"),
         "source": first("source", "provider", "copyrightholder"),

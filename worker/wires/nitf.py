@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from worker.wires.markup import Element, attribute, find, find_all, first_line, text_of
 from worker.wires.record import Item
-from worker.wires.refusal import Refusal
+from worker.wires.times import is_later
 
 
 def headline(nitf: Element | None) -> str:
@@ -24,24 +24,25 @@ def read(nitf: Element) -> Iterator[Item]:
     fate = attribute(nitf, "head/docdata", "management-idref-status").lower()
     status = attribute(nitf, "head/docdata", "management-status").lower()
     release = attribute(data, "date.release", "norm")
+    issue = attribute(data, "date.issue", "norm")
+    # Many agencies repeat the time of issue as the time of release, and some leave out the status.
+    held = status == "embargoed" or (
+        status in ("", "usable") and release != issue and not is_later(issue, release)
+    )
     record = {
         "id": attribute(data, "doc-id", "id-string"),
         "title": headline(nitf),
         "text": body(nitf),
         "version": attribute(data, "du-key", "version"),
-        "status": "usable" if status == "embargoed" else status,
-        "embargo": release if status == "embargoed" else None,
-        "published": attribute(data, "date.issue", "norm")
-        or attribute(nitf, "head/pubdata", "date.publication"),
+        "status": status,
+        "embargo": release if held else None,
+        "published": issue or attribute(nitf, "head/pubdata", "date.publication"),
         "source": first_line(nitf, "body/body.head/distributor")
         or attribute(data, "doc.copyright", "holder")
         or attribute(data, "doc-id", "regsrc")
         or attribute(data, "del-list/from-src", "src-name"),
     }
-    if status == "embargoed" and not release:
-        yield Item(place, Refusal("bad_embargo", "the status is embargoed, but there is no date.release"))
-    else:
-        yield Item(place, record)
+    yield Item(place, record)
     # A kill may name its victim only by reference.
     fate = fate or status
     if other and other != record["id"] and fate in ("canceled", "cancelled", "withheld"):

@@ -9,6 +9,7 @@ MAX_FIELDS = 1_000
 MAX_NESTING = 64
 MAX_LINE_CHARACTERS = 16 * 2**20  # room for a document with every character escaped
 MAX_FILE_BYTES = 256 * 2**20  # for formats that are read whole, after decompression
+MAX_FEED_BYTES = 32 * 2**20  # for RSS, Atom, and whatever a URL gives
 # These fields are repeated in every snapshot. In characters.
 MAX_LENGTHS = {"id": 2_048, "title": 10_000, "url": 8_192, "source": 1_000, "published": 200}
 

@@ -1,7 +1,7 @@
 """Times as people and agencies write them. Nothing is guessed: a doubtful time is not read."""
 
 import re
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from worker.wires.refusal import Refusal
 
@@ -9,6 +9,7 @@ _LONGEST = 100
 # fromisoformat takes any character after the date for the T, and so reads an offset there as a time.
 _ISO = re.compile(r"\d{4}(-\d\d-\d\d|\d{4})([T ]|$)")
 _EPOCH = re.compile(r"1\d{9}(\d{3})?")
+_SERIAL = re.compile(r"[345]\d{4}(\.\d+)?")  # a spreadsheet's count of days, from 1982 to 2064
 _HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _HOURS |= {"CET": 1, "CEST": 2, "HKT": 8, "JST": 9}  # not CST, which is both Chicago and China
 _RESPELLINGS = (
@@ -83,10 +84,25 @@ def read_embargo(text: str, timezone: tzinfo | None) -> str:
 
 def read_published(text: str, timezone: tzinfo | None) -> str:
     """ISO 8601 if the time is beyond doubt. It is only passed on, so otherwise it stays as it came."""
-    if _EPOCH.fullmatch(text):
-        return datetime.fromtimestamp(int(text[:10]), UTC).isoformat()
     try:
-        moment = _parse(text)
-        return moment.replace(tzinfo=moment.tzinfo or timezone).isoformat()
+        if _EPOCH.fullmatch(text):
+            moment = datetime.fromtimestamp(int(text[:10]), UTC)
+        elif _SERIAL.fullmatch(text):
+            moment = datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86400))
+        else:
+            moment = _parse(text)
+        return moment.replace(tzinfo=moment.tzinfo or timezone).isoformat(timespec="seconds")
     except ValueError:
         return text
+
+
+def is_iso(text: str) -> bool:
+    return _ISO.match(text) is not None
+
+
+def is_later(time: str, other: str) -> bool:
+    """False if either cannot be read, or only one has a zone."""
+    try:
+        return _parse(time) > _parse(other)
+    except (ValueError, TypeError):
+        return False

@@ -45,7 +45,7 @@ def _items(data: io.BytesIO, columns: Mapping[str, str]) -> Iterator[Item]:
         if sheet.sheet_state != "visible":
             yield Item("", Refusal("not_text", "hidden sheet"))
             continue
-        sheet.reset_dimensions()  # type: ignore[attr-defined]  # many programs write the wrong ones
+        sheet.reset_dimensions()  # many programs write the wrong ones
         yield from _sheet(sheet.title, sheet.iter_rows(values_only=True), columns)
 
 

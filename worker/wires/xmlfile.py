@@ -7,6 +7,7 @@ from worker.errors import InputError
 from worker.wires import newsml, nitf
 from worker.wires.markup import Element, name_of, parse_xml
 from worker.wires.record import Item
+from worker.wires.refusal import MAX_FEED_BYTES, too_large
 
 _PROLOG = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+(?=<(?:[\w.-]+:)?([\w.-]+))",
@@ -44,6 +45,8 @@ def read(text: str) -> Iterator[Item]:
     if root in _FEEDS:
         from worker.wires import syndication
 
+        if len(text) > MAX_FEED_BYTES:
+            raise too_large("the feed", MAX_FEED_BYTES)
         if not re.search(rf"</([\w.-]+:)?{root}\s*>|\A\s*<[^<>]*/>\s*\Z", text):
             raise InputError(f"the feed is cut short: <{root}> is never closed")
         yield from syndication.read(text)

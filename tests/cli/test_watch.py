@@ -1,5 +1,4 @@
 import contextlib
-import json
 import subprocess
 
 from tests.support.programs import WIRECLUSTER, wirecluster
@@ -52,8 +51,7 @@ def test_json_is_only_what_the_feed_published(server, client):
         assert "no window yet" in process.stderr.readline()
         feed.window(window({"c1": [HOSTILE]}))
         line = process.stdout.readline()
-    assert json.loads(line) == json.loads(client.xrange(feed.keys.updates)[0][1][b"json"])
-    assert line.rstrip("\n").isprintable()
+    assert line.encode() == client.xrange(feed.keys.updates)[0][1][b"json"] + b"\n"
 
 
 def test_an_unreachable_server_gets_one_line():

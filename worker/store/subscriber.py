@@ -1,5 +1,6 @@
 """Reading what a feed has published. Nothing here writes to Redis."""
 
+import hashlib
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -11,6 +12,9 @@ from worker.store.keys import Keys
 
 _BATCH = 100
 _BLOCK_MILLISECONDS = 1000
+_HEAD_BYTES = 600  # enough of a snapshot to hold its feed, seq, time and update id
+_HISTORY_WINDOWS = 30
+_HISTORY_ENTRIES = 3000
 
 _Record = TypeVar("_Record")
 
@@ -23,12 +27,24 @@ class Message(NamedTuple):
     entry: str
 
 
-class News(msgspec.Struct, frozen=True):
-    """The part of an update that tells what happened to the stories."""
+class Size(msgspec.Struct, frozen=True):
+    id: str
+    size: int
+
+
+class Summary(msgspec.Struct, frozen=True):
+    """An update without its assignments, and without any of its documents' words."""
 
     seq: int
+    type: str
     time: str
+    clusters: list[Size] = []
     events: list[Event] = []
+
+
+class History(msgspec.Struct, frozen=True):
+    windows: list[Summary]  # oldest first
+    continued: bool  # whether they follow on from the update that the reader already had
 
 
 def _empty(feed: str) -> Snapshot:
@@ -51,12 +67,43 @@ class Subscriber:
         self._explained = connection.explained
         self._redis: Any = connection.primary(self._keys)
 
-    def snapshot(self) -> Message:
+    def snapshot_json(self) -> bytes:
         """The latest window, or an empty one with `seq` 0."""
         with self._explained():
-            json = self._redis.get(self._keys.snapshot) or msgspec.json.encode(_empty(self._keys.feed))
+            return self._redis.get(self._keys.snapshot) or msgspec.json.encode(_empty(self._keys.feed))
+
+    def snapshot(self) -> Message:
+        json = self.snapshot_json()
         snapshot = self._decode(json, Snapshot)
         return Message(snapshot, json, snapshot.update_id)
+
+    def version(self) -> str:
+        """Changes whenever the snapshot does, and costs the same for a window of any size."""
+        with self._explained():
+            return hashlib.sha256(self._redis.getrange(self._keys.snapshot, 0, _HEAD_BYTES)).hexdigest()
+
+    def owned(self) -> bool:
+        with self._explained():
+            return bool(self._redis.exists(self._keys.lease))
+
+    def history(self, since: str, until: str) -> History:
+        """The most recent windows after the update `since`, up to and with the update `until`."""
+        windows: list[Summary] = []
+        for _ in range(_HISTORY_ENTRIES // _BATCH):
+            with self._explained():
+                entries = self._redis.xrevrange(self._keys.updates, until, since, count=_BATCH)
+            for entry, fields in entries:
+                if entry.decode() == since:
+                    return History(windows[::-1], True)
+                summary = self._decode(fields.get(b"json", b""), Summary)
+                if summary.type == "window":
+                    windows.append(summary)
+                if len(windows) == _HISTORY_WINDOWS:
+                    return History(windows[::-1], False)
+                until = f"({entry.decode()}"
+            if len(entries) < _BATCH:
+                break
+        return History(windows[::-1], False)
 
     def after(self, last: Message) -> list[Message] | None:
         """The next updates, if any; None if the stream does not continue from `last`.
@@ -71,7 +118,7 @@ class Subscriber:
             if isinstance(last.record, Update):
                 if json != last.json:
                     return None
-            elif (news := self._decode(json, News)).seq != last.record.seq or news.time != last.record.time:
+            elif (own := self._decode(json, Summary)).seq != last.record.seq or own.time != last.record.time:
                 return None
         elif isinstance(last.record, Update) or (last.record.seq and not entries):
             return None

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from tests.support.published import Publisher, window
+from tests.support.workers import eventually
 from worker.model import Event
 from worker.view.export import render_html
 from worker.view.server import PageServer
@@ -123,9 +124,8 @@ def test_zooming_and_dragging_move_the_map_and_fit_brings_it_back(live):
     x, y = ring(live)
     live.mouse.move(x + 20, y - 20)
     live.mouse.wheel(0, -500)
-    live.wait_for_timeout(50)
+    eventually(lambda: ring(live)[0] < x - 20)
     zoomed = ring(live)
-    assert zoomed[0] < x - 20
     live.mouse.down()
     live.mouse.move(x + 50, y - 20)
     live.mouse.up()

@@ -114,8 +114,6 @@ class PageServer(socketserver.ThreadingTCPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: PageServer
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
     timeout = 30
 
     def do_GET(self) -> None:

@@ -76,9 +76,13 @@ export class MapPane {
     this.#invalidate();
   }
 
-  reveal({ story, item }) {
-    const point = this.#points.get((item ?? this.layout.anchors.get(story)?.item)?.id);
+  reveal(selection) {
+    const point = this.#pointOf(selection);
     if (point) this.camera.reveal(point.toX, point.toY);
+  }
+
+  #pointOf({ story, item }) {
+    return this.#points.get((item ?? this.layout.anchors.get(story)?.item)?.id);
   }
 
   #invalidate() {
@@ -126,7 +130,7 @@ export class MapPane {
     this.#canvas.setAttribute("aria-busy", this.#progress < 1);
     const { width, height, radius } = this;
     this.#labels.place(this.#locate, { width, height, zoom, radius }, this.litStories);
-    this.#showRing();
+    this.#placeSelection();
     this.#showTip();
   }
 
@@ -144,11 +148,13 @@ export class MapPane {
     return [nearest?.story, nearest];
   }
 
-  #showRing() {
-    const [ring, item] = [byId("ring"), this.selection.item];
-    ring.hidden = !this.#points.has(item?.id);
-    if (ring.hidden) return;
-    const [x, y] = this.#locate(item);
+  #placeSelection() {
+    const ring = byId("ring");
+    const point = this.#pointOf(this.selection);
+    ring.hidden = !point || !this.selection.item;
+    if (!point) return;
+    const [x, y] = this.#locate(point.item);
+    byId("card").classList.toggle("high", y > this.height / 2 && x < this.width / 2); // never over its subject
     ring.style.translate = `${x}px ${y}px`;
     ring.style.setProperty("--radius", `${this.radius + 5}px`);
   }

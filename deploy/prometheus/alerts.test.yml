@@ -63,27 +63,27 @@ tests:
               description: >-
                 Start a worker, or mend the scrape. From another host, a worker needs --metrics 0.0.0.0:9464.
 
-  - name: a stalled feed fires; an idle one, one that wakes and a busy one do not
+  - name: a stalled feed fires; an idle one, one that wakes and one that is behind do not
     interval: 1m
     input_series:
-      - series: wirecluster_backlog_documents{job="w", instance="a", feed="news"}
-        values: 40x30
+      - series: wirecluster_oldest_waiting_timestamp_seconds{job="w", instance="a", feed="news"}
+        values: 0x10 630x20
       - series: wirecluster_windows_total{job="w", instance="a", feed="news"}
         values: 0+1x10 10x20
-      - series: wirecluster_backlog_documents{job="w", instance="a", feed="idle"}
+      - series: wirecluster_oldest_waiting_timestamp_seconds{job="w", instance="a", feed="idle"}
         values: 0x30
       - series: wirecluster_windows_total{job="w", instance="a", feed="idle"}
         values: 7x30
-      - series: wirecluster_backlog_documents{job="w", instance="a", feed="wakes"}
-        values: 0x19 1 0x10
+      - series: wirecluster_oldest_waiting_timestamp_seconds{job="w", instance="a", feed="wakes"}
+        values: 0x18 1138 1138 0x10
       - series: wirecluster_windows_total{job="w", instance="a", feed="wakes"}
         values: 7x20 8x10
-      - series: wirecluster_backlog_documents{job="w", instance="a", feed="busy"}
-        values: 150x30
-      - series: wirecluster_windows_total{job="w", instance="a", feed="busy"}
+      - series: wirecluster_oldest_waiting_timestamp_seconds{job="w", instance="a", feed="behind"}
+        values: 1+10x30
+      - series: wirecluster_windows_total{job="w", instance="a", feed="behind"}
         values: 0+12x30
     alert_rule_test:
-      - {alertname: WireclusterFeedStalled, eval_time: 12m, exp_alerts: []}
+      - {alertname: WireclusterFeedStalled, eval_time: 14m, exp_alerts: []}
       - alertname: WireclusterFeedStalled
         eval_time: 20m
         exp_alerts:
@@ -148,18 +148,18 @@ tests:
   - name: a rejection fires, and clears after a quarter of an hour
     interval: 1m
     input_series:
-      - series: wirecluster_rejections_total{job="w", instance="a", feed="news", reason="empty"}
+      - series: wirecluster_rejections_total{job="w", instance="a", feed="news", reason="no_text"}
         values: 0x20 1x40
-      - series: wirecluster_rejections_total{job="w", instance="a", feed="news", reason="size"}
+      - series: wirecluster_rejections_total{job="w", instance="a", feed="news", reason="too_large"}
         values: 0x60
     alert_rule_test:
       - {alertname: WireclusterDocumentsRejected, eval_time: 19m, exp_alerts: []}
       - alertname: WireclusterDocumentsRejected
         eval_time: 22m
         exp_alerts:
-          - exp_labels: {severity: warning, job: w, feed: news, reason: empty}
+          - exp_labels: {severity: warning, job: w, feed: news, reason: no_text}
             exp_annotations:
-              summary: The feed news has rejected entries (empty).
+              summary: The feed news has rejected entries (no_text).
               description: >-
                 They are kept. See why with `wirecluster status`, mend the cause, and run `wirecluster resend`.
       - {alertname: WireclusterDocumentsRejected, eval_time: 40m, exp_alerts: []}
@@ -167,15 +167,15 @@ tests:
   - name: a rejection before the first scrape
     interval: 1m
     input_series:
-      - series: wirecluster_rejections_total{job="w", instance="a", feed="news", reason="empty"}
+      - series: wirecluster_rejections_total{job="w", instance="a", feed="news", reason="no_text"}
         values: 3x40
     alert_rule_test:
       - alertname: WireclusterDocumentsRejected
         eval_time: 1m
         exp_alerts:
-          - exp_labels: {severity: warning, job: w, feed: news, reason: empty}
+          - exp_labels: {severity: warning, job: w, feed: news, reason: no_text}
             exp_annotations:
-              summary: The feed news has rejected entries (empty).
+              summary: The feed news has rejected entries (no_text).
               description: >-
                 They are kept. See why with `wirecluster status`, mend the cause, and run `wirecluster resend`.
       - {alertname: WireclusterDocumentsRejected, eval_time: 20m, exp_alerts: []}
@@ -240,7 +240,7 @@ tests:
             exp_annotations:
               summary: The clusters of the feed news are much less distinct than usual.
               description: >-
-                Read the clusters on the page. Look for a new source, boilerplate, or a --clusters that no longer fits.
+                Read the clusters. Look for a new source, boilerplate, or a --clusters that no longer fits.
 
   - name: the clustering process is killed for its memory
     interval: 1m

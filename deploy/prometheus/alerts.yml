@@ -25,12 +25,12 @@ groups:
           description: >-
             Start a worker, or mend the scrape. From another host, a worker needs --metrics 0.0.0.0:9464.
 
-      # An idle feed has no backlog. Its first document after a lull is published well within `for`.
+      # Nothing waits in an idle feed, and one that is only behind still publishes.
       - alert: WireclusterFeedStalled
         expr: |
-          max by (job, feed) (wirecluster_backlog_documents) > 0
+          time() - max by (job, feed) (wirecluster_oldest_waiting_timestamp_seconds > 0) > 300
           unless sum by (job, feed) (increase(wirecluster_windows_total[5m])) > 0
-        for: 2m
+        for: 1m
         labels:
           severity: critical
         annotations:
@@ -100,7 +100,7 @@ groups:
         annotations:
           summary: The clusters of the feed {{ $labels.feed }} are much less distinct than usual.
           description: >-
-            Read the clusters on the page. Look for a new source, boilerplate, or a --clusters that no longer fits.
+            Read the clusters. Look for a new source, boilerplate, or a --clusters that no longer fits.
 
       - alert: WireclusterClusteringFailing
         expr: sum by (job, feed, cause) (increase(wirecluster_engine_failures_total[15m])) > 0

@@ -3,9 +3,11 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+ROOT = Path(__file__).parents[2]
 WIRECLUSTER = [sys.executable, "-m", "worker"]
 
 
@@ -24,3 +26,10 @@ def program(name):
 def wirecluster(*arguments, **keywords):
     """Runs the command to its end."""
     return subprocess.run([*WIRECLUSTER, *map(str, arguments)], capture_output=True, text=True, **keywords)
+
+
+def succeed(*command, **keywords):
+    """The standard output of a command that must exit 0."""
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **keywords)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout

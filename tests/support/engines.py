@@ -73,7 +73,7 @@ class TreacherousEngine(FirstWordEngine):
             raise ValueError("a secret from the document")
         if "hang" in texts:
             ctypes.PyDLL(None).sleep(600)  # holds the GIL, as a stuck native call would
-        if "swell" in texts or texts.count("heavy") > 3:
+        if "swell" in texts:
             self.ballast = b"x" * 300 * 2**20
             time.sleep(600)
         for text in texts:

@@ -1,12 +1,13 @@
-"""Real worker processes. Run as a module, this is `wirecluster` with the engine that the first argument names."""
+"""Real worker processes. As a program, this is `wirecluster` with the engine that its first word names."""
 
 import contextlib
-import functools
+import dataclasses
 import json
 import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.error
 import urllib.request
@@ -35,10 +36,10 @@ def eventually(condition, seconds=90, tolerate=()):
 
 
 class Worker:
-    def __init__(self, url, log, arguments, engine):
+    def __init__(self, url, log, arguments, engine, scratch):
         start = ["-m", "worker"] if engine is REAL else ["-m", "tests.support.workers", engine]
         command = [sys.executable, *start, "run", "--redis", url, "--metrics", "127.0.0.1:0"]
-        environment = os.environ | {"PYTHONPATH": str(_ROOT)}
+        environment = os.environ | {"PYTHONPATH": str(_ROOT), "TMPDIR": scratch}
         self.log = log
         with log.open("wb") as output:
             self.process = subprocess.Popen(
@@ -101,10 +102,11 @@ class Workers:
     def __init__(self, folder):
         self.folder = folder
         self.started = []
+        self.scratch = tempfile.TemporaryDirectory()  # a killed worker leaves its fork server's socket
 
     def start(self, url, *arguments, engine=QUICK):
         log = self.folder / f"worker{len(self.started)}.log"
-        self.started.append(Worker(url, log, arguments, engine))
+        self.started.append(Worker(url, log, arguments, engine, self.scratch.name))
         return self.started[-1]
 
     def drain(self, url, *arguments, engine=QUICK):
@@ -121,15 +123,19 @@ class Workers:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(worker.pid, signal.SIGKILL)
                 worker.process.wait()
+        self.scratch.cleanup()
         for worker in self.started[-4:]:
             print(f"--- {worker.log.name}\n{worker.log.read_text()[-3000:]}")  # shown if the test failed
         assert not [each for worker in self.started for each in worker.logs("unexpected")]
 
 
 if __name__ == "__main__":
-    import worker.service.options
-    import worker.service.worker
     from worker.cli.main import main
+    from worker.service import options
 
-    worker.service.options.Options = functools.partial(worker.service.options.Options, engine=sys.argv.pop(1))
+    @dataclasses.dataclass(frozen=True)
+    class WithEngine(options.Options):
+        engine: str = sys.argv.pop(1)
+
+    options.Options = WithEngine
     main()

@@ -113,9 +113,7 @@ class Keeper:
     def _survey(self) -> None:
         """Measures the backlog in Redis, so that it stays true while the runner is stuck."""
         connection, monitor, keys = self._context.connection, self._context.monitor, self._keys
-        # A replaced primary can go on answering, so only asking shows that it has been replaced.
-        with suppress(*REDIS_ERRORS):
-            connection.locate(keys)
+        connection.topology.consult_sentinels(keys)
         with suppress(*REDIS_ERRORS):  # the runner reports a broken key, and the lease does not depend on it
             if self.runner is not None:
                 found = progress(connection, keys)

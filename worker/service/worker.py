@@ -72,6 +72,8 @@ class Worker:
         for keeper in self._keepers:
             if keeper.error:
                 raise keeper.error
+        if self._options.drain and self._stopping:
+            raise WireclusterError("stopped before the drain was complete; nothing is lost")
 
     def stop(self, *_: object) -> None:
         """A signal handler, so it takes no lock."""

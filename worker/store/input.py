@@ -73,7 +73,7 @@ class Input:
             errors=True,
         )
         if isinstance(reply, redis.ResponseError):
-            raise redis.ResponseError(f"{self._keys.input}: {reply}")
+            raise reply
         stream = stream_facts(facts)
         if not stream or not stream.mirrored or stream.last < _numbers(self._cursor):
             return Batch(replaced=True)

@@ -33,9 +33,9 @@ def progress(connection: Connection, keys: Keys) -> Progress:
         ("XINFO", "STREAM", keys.input, "FULL", "COUNT", 1),
         errors=True,
     )
-    for key, reply in zip((keys.lease, keys.state, keys.rejected), replies, strict=True):
+    for reply in replies:
         if isinstance(reply, redis.ResponseError):
-            raise redis.ResponseError(f"{key}: {reply}")
+            raise reply
     token, stored, rejected = replies
     checkpoint = msgspec.json.decode(stored or b"{}", type=Checkpoint)
     unread = 0

@@ -20,6 +20,8 @@ def check_server(connection: Connection, keys: Keys) -> list[str]:
     where = f"Redis at {connection.name}"
     if int((version := info.get("redis_version", "7")).partition(".")[0]) < 7:
         raise StoreError(f"{where} is version {version}, and wirecluster needs 7.0 or later")
+    if "sentinel" in (info.get("redis_mode"), info.get("server_mode")):
+        raise StoreError(f"{where} is a Sentinel: write its URL as redis+sentinel://HOST:PORT/SERVICE")
     if info.get("role", "master") != "master":
         raise StoreError(f"{where} is a replica: give its primary, or a redis+sentinel:// URL")
     if (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":

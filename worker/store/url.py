@@ -35,9 +35,10 @@ def redacted(url: str) -> str:
     if not separator or not _SCHEME.fullmatch(scheme.lower()):
         return "(not a Redis URL)"
     before, _, place = rest.rpartition("@")
-    if "?" in before:  # either side of the @ may be part of a password
-        return f"{scheme}://(hidden)"
-    return f"{scheme}://{re.split('[?#]', place)[0]}"
+    place = re.split("[?#]", place)[0]
+    # After a ?, either side of an @ may be a password. So may what stands where a port should.
+    doubtful = "?" in before or re.search(r":(?!\d+([,/]|$))", re.sub(r"\[.*?\]", "", place))
+    return f"{scheme}://{'(hidden)' if doubtful else place}"
 
 
 def parse(url: str) -> Target:
@@ -79,4 +80,6 @@ def _target(url: str, transport: str | None, topology: str | None) -> Target:
     socket_class = fixed.pop("connection_class", Connection)
     credentials = {name: fixed.pop(f"sentinel_{name}", None) for name in ("username", "password")}
     socket_class(**fixed)  # opens nothing, but refuses an unknown option now
-    return Target(topology, addresses, socket_class, fixed, unquote(service), fixed | credentials | {"db": 0})
+    # A silent Sentinel is soon passed over, as the next one knows the same.
+    brief = {"db": 0, "socket_timeout": 1.0, "socket_connect_timeout": 1.0}
+    return Target(topology, addresses, socket_class, fixed, unquote(service), fixed | credentials | brief)

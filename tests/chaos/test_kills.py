@@ -1,0 +1,149 @@
+"""Workers and servers are killed at random, under load. The clustering is the real one."""
+
+import itertools
+import os
+import random
+import signal
+import threading
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.checker import Checker, check, key, send, story
+from tests.support.programs import program
+from tests.support.topologies import Cluster, client_of, sentinel
+from tests.support.workers import REAL, eventually
+from worker import Document
+from worker import send as send_confirmed
+
+pytestmark = [pytest.mark.chaos, pytest.mark.timeout(3600)]
+
+FEEDS = [f"desk{number}" for number in range(6)]
+SMALL = ["--window", 100, "--step", 20, "--max-wait", 0.3, "--history", 10**6]
+
+
+@pytest.fixture(params=["redis-server", "valkey-server"])
+def brand(request):
+    return program(request.param)
+
+
+@contextmanager
+def load(add, batch=5, pause=0.1):
+    """Calls `add(numbers)` again and again on a thread. Yields the ids, which are complete on exit."""
+    ids, stop, failures = [], threading.Event(), []
+
+    def produce():
+        try:
+            for first in itertools.count(0, batch):
+                add(range(first, first + batch))
+                ids.extend(f"d{number}" for number in range(first, first + batch))
+                if stop.wait(pause):
+                    return
+        except Exception as error:
+            failures.append(error)
+
+    thread = threading.Thread(target=produce)
+    thread.start()
+    try:
+        yield ids
+    finally:
+        stop.set()
+        thread.join()
+    assert not failures
+
+
+def confirmed(url, feeds):
+    """Sends as the product's client does: waiting for replicas, and again after a doubt."""
+    return lambda numbers: [
+        send_confirmed([Document(**story(number)) for number in numbers], url, feed) for feed in feeds
+    ]
+
+
+def test_two_hundred_kills_of_three_workers_over_six_feeds(server, client, workers, report):
+    chance = random.Random(4)
+    arguments = [*SMALL, "--feed", ",".join(FEEDS), "--lease", 1]
+    team = [workers.start(server.url, *arguments, engine=REAL).ready() for _ in range(3)]
+    checkers = {feed: Checker() for feed in FEEDS}
+
+    def windows():
+        return sum(client.xlen(key("metrics", feed)) for feed in FEEDS)
+
+    with load(lambda numbers: [send(client, numbers, feed) for feed in FEEDS], pause=0.25) as ids:
+        for _ in range(200):
+            # Only a worker that has published counts: killing those that are still starting proves nothing.
+            victim = chance.choice(eventually(lambda: [each for each in team if each.logs("published")], 300))
+            time.sleep(chance.random() * 0.3)
+            if chance.random() < 0.5:
+                os.killpg(victim.pid, signal.SIGKILL)
+            victim.kill()
+            team[team.index(victim)] = workers.start(server.url, *arguments, engine=REAL)
+            for feed, checker in checkers.items():
+                checker.follow(client, feed)
+    for feed, checker in checkers.items():
+        check(client, ids, feed, 300, checker)
+        assert len(checker.entered) == len(ids)
+    report(
+        f"200 kills: {len(ids) * len(FEEDS):,} documents, {windows():,} windows, none lost, doubled or rejected"
+    )
+
+
+def test_takeover_times(server, client, workers, report):
+    arguments, lease = ["--max-wait", 0], 10
+    owner = workers.start(server.url, *arguments, engine=REAL).ready()
+    ids = send(client, range(2000))
+    checker = check(client, ids)
+    for ending, allowed in (("kill", lease + 5), ("stop", 5)):
+        standby = workers.start(server.url, *arguments, engine=REAL).ready()
+        started = time.monotonic()
+        getattr(owner, ending)()
+        ids += send(client, [len(ids)])
+        check(client, ids, checker=checker)
+        seconds = time.monotonic() - started
+        report(f"from a {ending} to the standby's first window of 2,000: {seconds:.1f} s")
+        assert seconds < allowed
+        owner = standby
+
+
+def test_workers_frozen_and_redis_killed_again_and_again(server, client, workers):
+    chance = random.Random(5)
+    team = [workers.start(server.url, *SMALL, "--lease", 1, engine=REAL).ready() for _ in range(2)]
+    with load(confirmed(server.url, ["news"])) as ids:
+        for _ in range(8):
+            pid = int(eventually(lambda: client.get(key("lease"))).split(b":")[-2])
+            assert pid in [each.pid for each in team]
+            time.sleep(chance.random())
+            os.kill(pid, signal.SIGSTOP)
+            time.sleep(2)
+            os.kill(pid, signal.SIGCONT)
+            time.sleep(chance.random())
+            server.kill()
+            server.start()
+    assert len(check(client, ids).entered) == len(ids)
+
+
+def test_a_manual_sentinel_failover_under_load(brand, tmp_path, workers):
+    """The hard kind: the old primary goes on taking writes for some seconds."""
+    with sentinel(brand, tmp_path) as (url, watcher, _, replica):
+        for _ in range(2):
+            workers.start(url, *SMALL, "--lease", 2, engine=REAL).ready()
+        with load(confirmed(url, ["news"]), pause=0.02) as ids:
+            eventually(lambda: len(ids) > 200)
+            watcher.execute_command("SENTINEL", "FAILOVER", "wires")
+            eventually(lambda: watcher.sentinel_get_master_addr_by_name("wires")[1] == replica.port)
+            before = len(ids)
+            eventually(lambda: len(ids) > before + 300)
+        assert len(check(client_of(replica), ids).entered) == len(ids)
+
+
+def test_slots_keep_moving_under_load(brand, tmp_path, workers):
+    feeds = FEEDS[:3]
+    with Cluster(brand, tmp_path) as cluster:
+        for _ in range(2):
+            workers.start(cluster.url, *SMALL, "--lease", 2, "--feed", ",".join(feeds), engine=REAL).ready()
+        with load(confirmed(cluster.url, feeds)) as ids:
+            for feed in feeds * 3:
+                time.sleep(1)
+                cluster.move_slot(key("in", feed), lambda: time.sleep(0.5))
+        for feed in feeds:
+            assert len(check(cluster.clients[cluster.holder(key("in", feed))], ids, feed).entered) == len(ids)

@@ -1,0 +1,145 @@
+"""Each way of running Redis, with Redis and with Valkey."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+import redis
+
+from tests.support.checker import check, key, send
+from tests.support.programs import WIRECLUSTER, program, server_program, wirecluster
+from tests.support.topologies import Cluster, client_of, replicated, sentinel
+from tests.support.workers import eventually
+from worker.store.connect import NotReplicated, connect
+from worker.store.keys import Keys
+from worker.store.server import PrivateServer, free_port
+
+EAGER = ("--max-wait", 0.05, "--window", 50)
+
+
+@pytest.fixture(params=["redis-server", "valkey-server"])
+def brand(request):
+    return program(request.param)
+
+
+def test_a_sentinel_failover_loses_no_confirmed_document(brand, tmp_path, workers):
+    with sentinel(brand, tmp_path) as (url, watcher, primary, replica):
+        worker = workers.start(url, *EAGER).ready()
+        ids = send(client_of(primary), range(300))
+        eventually(lambda: client_of(replica).xinfo_stream(key("in"))["entries-added"] == 300)
+        primary.kill()
+        eventually(lambda: watcher.sentinel_get_master_addr_by_name("wires")[1] == replica.port)
+        check(client_of(replica), ids + send(client_of(replica), range(300, 400)))
+        assert "watchword" not in worker.log.read_text()
+
+
+def test_a_slot_moves_in_mid_run(brand, tmp_path, workers):
+    feeds = ["news", "sport", "money", "world"]
+    with Cluster(brand, tmp_path) as cluster:
+
+        def client(feed):
+            return cluster.clients[cluster.holder(key("in", feed))]
+
+        assert len({client(feed) for feed in feeds}) > 1
+        worker = workers.start(cluster.url, *EAGER, "--feed", ",".join(feeds)).ready()
+        for feed in feeds:
+            ids = send(client(feed), range(300), feed)
+        cluster.move_slot(key("in"), lambda: eventually(lambda: worker.metric("redis_errors_total")))
+        for feed in feeds:
+            check(client(feed), ids + send(client(feed), range(300, 350), feed), feed)
+        with connect(cluster.servers[0].url) as plain:  # a plain URL to any one server is enough
+            assert plain.feeds() == sorted(feeds)
+
+
+def test_writes_wait_for_a_replica(tmp_path, workers):
+    with replicated(server_program(), tmp_path) as (primary, replica), connect(primary.url) as connection:
+        worker = workers.start(primary.url, *EAGER).ready()
+        ids = send(client_of(primary), range(5))
+        check(client_of(primary), ids)
+        connection.write(Keys("other"), [("SET", "probe", 1)])
+        assert client_of(replica).get("probe") == b"1"
+        os.kill(replica.process.pid, signal.SIGSTOP)
+        ids += send(client_of(primary), range(5, 10))
+        with pytest.raises(NotReplicated):
+            connection.write(Keys("other"), [("SET", "probe", 2)])
+        eventually(lambda: worker.metric("unreplicated_commits_total"))
+        check(client_of(primary), ids)
+
+
+def test_a_replica_is_refused(tmp_path):
+    with replicated(server_program(), tmp_path) as (_, replica):
+        result = wirecluster("run", "--redis", replica.url, "--metrics", "off")
+    assert result.returncode == 4 and "is a replica" in result.stderr
+
+
+def test_tls_and_a_unix_socket(tmp_path_factory, workers):
+    folder, port = tmp_path_factory.mktemp("tls"), free_port()  # a socket's path must be short
+    certificate, secret, path = folder / "cert.pem", folder / "key.pem", folder / "s"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [program("openssl"), *request.split(), "-keyout", secret, "-out", certificate],
+        check=True,
+        capture_output=True,
+    )
+    arguments = f"--tls-port {port} --tls-auth-clients no --unixsocket {path}".split()
+    arguments += ["--tls-cert-file", str(certificate), "--tls-key-file", str(secret)]
+    with PrivateServer(server_program(), folder / "redis", arguments) as server:
+        client, ids = client_of(server), []
+        for url in (f"rediss://127.0.0.1:{port}?ssl_ca_certs={certificate}", f"unix://{path}"):
+            ids += send(client, range(len(ids), len(ids) + 5))
+            workers.drain(url)
+            check(client, ids, seconds=0)
+        untrusted = wirecluster("status", "--redis", f"rediss://127.0.0.1:{port}")
+        assert untrusted.returncode == 4 and "certificate verify failed" in untrusted.stderr
+
+
+def documented_user(client, name):
+    """Makes the user exactly as the manual spells it, and returns its URL's credentials."""
+    manual = (Path(__file__).parents[2] / "docs/redis.md").read_text()
+    rule = re.search(rf"^ACL SETUSER {name} .*$", manual, re.MULTILINE)[0]
+    client.execute_command(*rule.split())
+    return f"//{name}:PASSWORD@"
+
+
+def test_the_documented_users_can_do_their_jobs_and_no_more(brand, tmp_path, workers):
+    with replicated(brand, tmp_path) as (server, _):
+        client = client_of(server)
+        url = server.url.replace("//", documented_user(client, "wirecluster"))
+        reader = server.url.replace("//", documented_user(client, "wirecluster-reader"))
+        lines = '{"id": "a", "title": "flood one"}\n{"id": "b", "title": "flood two"}\n'
+        assert wirecluster("feed", "--redis", url, "-", input=lines).returncode == 0
+        client.xadd(key("in"), {"id": "empty"})
+        client.xgroup_create(key("in"), "archive", "0")
+        worker = workers.start(url, *EAGER)
+        check(client, ["a", "b", "empty"])
+        worker.stop()
+        workers.drain(url)
+        assert wirecluster("resend", "--redis", url).returncode == 0
+        assert wirecluster("status", "--redis", reader).returncode == 0
+        with subprocess.Popen(
+            [*WIRECLUSTER, "watch", "--json", "--redis", reader], stdout=subprocess.PIPE
+        ) as watch:
+            try:
+                assert b"flood one" in watch.stdout.readline()
+                eventually(lambda: any(each["cmd"] == "xread" for each in client.client_list()))
+            finally:
+                watch.terminate()
+        assert "PASSWORD" not in worker.log.read_text()
+        assert {each["object"] for each in client.acl_log()} <= {"client|setinfo"}
+        for user, command in ((url, ["GET", "other"]), (url, ["FLUSHALL"]), (reader, ["DEL", key("in")])):
+            with pytest.raises(redis.exceptions.NoPermissionError):
+                redis.Redis.from_url(user).execute_command(*command)
+
+
+def test_a_user_without_dangerous_commands_works_and_a_denied_write_splits_no_commit(server, client, workers):
+    client.execute_command(*"ACL SETUSER desk on >pw ~* +@all -@dangerous -xtrim".split())
+    ids = send(client, range(5))
+    worker = workers.start(server.url.replace("//", "//desk:pw@"), *EAGER)
+    eventually(lambda: "XTRIM" in worker.log.read_text())
+    assert not client.exists(key("state"), key("updates"))
+    client.execute_command("ACL", "SETUSER", "desk", "+xtrim")
+    check(client, ids)
+    assert worker.logs("may not run INFO")

@@ -47,9 +47,10 @@ def test_everything_but_the_health_check_needs_the_token(server):
         assert get(site, "healthz").status_code == 200
 
 
-def test_it_works_for_a_redis_user_that_can_only_read(server, client, feed):
+def test_it_works_for_a_redis_user_that_can_only_read_what_is_published(server, client, feed):
     feed.window(window({"c1": ["rain"]}))
-    client.execute_command("ACL SETUSER wall on >secret ~wirecluster:* +@read +ping")
+    keys = "%R~wirecluster:*:updates %R~wirecluster:*:snapshot"
+    client.execute_command(f"ACL SETUSER wall on >secret {keys} +@read +ping")
     with PageServer(server.url.replace("//", "//wall:secret@"), "news") as site:
         assert {get(site, path).status_code for path in PATHS} == {200}
         assert get(site, "api/snapshot").content == client.get(feed.keys.snapshot)

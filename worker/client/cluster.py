@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import tzinfo
 from typing import Any
 
-from msgspec.structs import asdict
-
 from worker.errors import InputError
 from worker.model import Document, Window
 from worker.settings import ClusterSettings
 from worker.stream import latest
-from worker.wires.record import document_from_record
+from worker.wires.record import document_from_record, record_of
 
 Item = str | Mapping[str, Any] | Document
 
@@ -24,7 +22,7 @@ def cluster(
     A plain text's id is its position: "0", "1", and so on. Versions, withdrawals and embargoes apply as they
     would in a feed. `timezone` is for times that have none. Raises `InputError` for an unreadable document.
     """
-    if isinstance(documents, (str, bytes, Mapping)):
+    if isinstance(documents, (str, bytes, Mapping, Document)):
         raise InputError(f"expected a list of documents, not one {type(documents).__name__}")
     live = latest(_read(documents, timezone), time.time())
 
@@ -37,14 +35,8 @@ def _read(items: Iterable[Item], timezone: tzinfo | None) -> Iterator[Document]:
     numbered: dict[str, bool] = {}
     for position, item in enumerate(items):
         try:
-            if isinstance(item, str):
-                document = document_from_record({"id": str(position), "text": item})
-            elif isinstance(item, (Document, Mapping)):
-                document = document_from_record(
-                    asdict(item) if isinstance(item, Document) else item, timezone
-                )
-            else:
-                raise InputError(f"expected a text, a mapping or a Document, not {type(item).__name__}")
+            record = {"id": str(position), "text": item} if isinstance(item, str) else record_of(item)
+            document = document_from_record(record, timezone)
             # Otherwise one would silently replace the other, as a correction.
             if numbered.setdefault(document.id, isinstance(item, str)) != isinstance(item, str):
                 raise InputError(f"the id {document.id} is both a document's own and a plain text's position")

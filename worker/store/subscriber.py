@@ -1,9 +1,11 @@
 """Reading what a feed has published. Nothing here writes to Redis."""
 
+import contextlib
 import hashlib
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
+from redis.exceptions import NoPermissionError
 
 from worker.errors import StoreError
 from worker.model import SCHEMA, Event, Metrics, Snapshot, Update
@@ -82,9 +84,11 @@ class Subscriber:
         with self._explained():
             return hashlib.sha256(self._redis.getrange(self._keys.snapshot, 0, _HEAD_BYTES)).hexdigest()
 
-    def owned(self) -> bool:
-        with self._explained():
+    def owned(self) -> bool | None:
+        """Whether a worker has the feed. None for a user who may read only the published keys."""
+        with self._explained(), contextlib.suppress(NoPermissionError):
             return bool(self._redis.exists(self._keys.lease))
+        return None
 
     def history(self, since: str, until: str) -> History:
         """The most recent windows after the update `since`, up to and with the update `until`."""

@@ -12,7 +12,7 @@ export function showStatus(snapshot, pulse) {
   let [state, warning] = [snapshot?.documents.length ? "live" : "waiting", ""];
   if (!pulse) state = "connecting";
   else if (pulse.trouble) [state, warning] = ["offline", say(pulse.trouble)];
-  else if (!pulse.owned) [state, warning] = ["stale", `${say("noWorker")} ${lastWindow}`];
+  else if (pulse.owned === false) [state, warning] = ["stale", `${say("noWorker")} ${lastWindow}`];
   else if (age > STALE_SECONDS) [state, warning] = ["stale", lastWindow];
   byId("status").className = state;
   setText(byId("status"), say(state));

@@ -105,7 +105,9 @@ def command(
     if reporter.problems and not documents:
         reporter.finish()
     with reporter.progress("Clustering"):
-        window = cluster(documents, clustering)
+        # An embargo notice without any text can be read, but a worker would reject it.
+        stories = [each for each in documents if each.title or each.text or each.status != "usable"]
+        window = cluster(stories, clustering)
 
     if csv_path is not None:
         _write(csv_path, assignments_csv(window))

@@ -46,6 +46,8 @@ def _poll(sources: Sequence[str], every: float, reading: ReadOptions, url: str |
 
     if not 0 < every <= 10**7:
         raise SettingsError(f"--every must be a positive number of seconds, not {every:g}")
+    if "-" in sources:
+        raise SettingsError("--every is for URLs, folders and files; standard input is followed without it")
     reporter = Reporter()
 
     def on_read(name: str, count: int) -> None:

@@ -111,8 +111,6 @@ class Reporter(Report):
             yield
         self._bar = None
 
-    _told_of_times = False
-
     def show_skipped(self) -> None:
         for what, count in self.skipped.items():
             self.show(f"skipped {count:,}: {what}")

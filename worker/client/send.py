@@ -4,14 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import tzinfo
 from typing import Any
 
-from msgspec.structs import asdict
-
 from worker.errors import InputError
 from worker.model import Document
 from worker.store.connect import connect
 from worker.store.keys import Keys
 from worker.store.producer import Producer
-from worker.wires.record import document_from_record
+from worker.wires.record import document_from_record, record_of
 
 
 def send(
@@ -45,12 +43,7 @@ def send_checked(documents: Iterable[Document], url: str, feed: str) -> int:
 
 def _checked(items: Iterable[object], timezone: tzinfo | None) -> Iterator[Document]:
     for position, item in enumerate(items):
-        record = (
-            {"text": item} if isinstance(item, str) else asdict(item) if isinstance(item, Document) else item
-        )
         try:
-            if not isinstance(record, Mapping):
-                raise InputError(f"expected a text, a mapping or a Document, not {type(item).__name__}")
-            yield document_from_record(record, timezone)
+            yield document_from_record(record_of(item), timezone)
         except InputError as error:
             raise InputError(f"document {position}: {error}") from error

@@ -13,14 +13,20 @@ _UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload",
 
 
 def files_in(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    """In order of name, at any depth. Links are not followed: an uploader could point one at a secret."""
+    """In order of name, at any depth. Links out of the folder are ignored: they could lead to a secret."""
+    root = folder.resolve()
     for parent, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
             path = Path(parent, name)
             if name.startswith((".", "~$")) or name.lower().endswith(_UNFINISHED):
                 continue
-            if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(folder.resolve())):
+            try:
+                inside = path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(root))
+            except OSError as error:
+                on_error(error)
+                continue
+            if inside:
                 yield path
 
 

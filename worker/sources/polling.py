@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from worker.errors import SettingsError
 from worker.sources.files import files_in
 from worker.sources.memory import Outlet, mark, now, send_new
 from worker.sources.reader import Found, Report, is_url, read_file, read_response, shown
@@ -20,6 +19,8 @@ from worker.wires.formats import ReadOptions
 SETTLE_SECONDS = 2.0
 MAX_BACKOFF_SECONDS = 3600.0
 _MAX_RETRY_AFTER_SECONDS = 86400.0
+
+State = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,15 @@ def _is_open_for_writing(path: Path) -> bool:
     return False
 
 
+def _identity(path: Path) -> bytes:
+    """The same after a renaming, but not when the same content is dropped anew."""
+    try:
+        with path.open("rb") as file:
+            return mark(os.fstat(file.fileno()).st_mtime_ns, hashlib.file_digest(file, "sha256").digest())
+    except OSError:
+        return mark("unreadable")  # the reader will say why
+
+
 class WatchedPath:
     """A drop folder, or one file. A file is read once it has stood still, and again if it changes."""
 
@@ -89,7 +99,7 @@ class WatchedPath:
         self._path = path
         self._polling = polling
         # Each file's state, and since when it has had it; None once it has been read in that state.
-        self._files: dict[Path, tuple[bytes, float | None]] = {}
+        self._files: dict[Path, tuple[State, float | None]] = {}
         self._faults: set[str] = set()
 
     def poll(self, clock: Callable[[], float]) -> None:
@@ -102,9 +112,9 @@ class WatchedPath:
 
         before, self._files = self._files, {}
         for path in paths:
-            with contextlib.suppress(FileNotFoundError, PermissionError):  # moved since the listing
+            with contextlib.suppress(FileNotFoundError):  # moved since the listing
                 status = path.stat()
-                state = mark(os.path.realpath(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                state = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
                 unchanged = path in before and before[path][0] == state
                 self._files[path] = before[path] if unchanged else (state, clock())
                 since = self._files[path][1]
@@ -114,23 +124,22 @@ class WatchedPath:
         every = self._polling.every_seconds
         self.due = clock() + (min(every, SETTLE_SECONDS) if waiting else every)
 
-    def _read(self, path: Path, state: bytes) -> None:
+    def _read(self, path: Path, state: State) -> None:
         if _is_open_for_writing(path):
             return
         polling = self._polling
         problems = polling.report.problems
-        if not polling.outlet.recall([state])[0]:
+        identity = _identity(path)
+        if not polling.outlet.recall([identity])[0]:
             found = read_file(path, polling.options, polling.report, named=path == self._path)
             polling.send(os.path.realpath(path), str(path), found)
         # A file with a problem is read again after a restart, when the options may have been put right.
         if polling.report.problems == problems:
-            polling.outlet.deliver([], {state: now()})
+            polling.outlet.deliver([], {identity: now()})
         self._files[path] = (state, None)
 
 
 def poll(sources: Sequence[str], polling: Polling) -> NoReturn:
-    if "-" in sources:
-        raise SettingsError("--every is for URLs, folders and files; standard input is followed without it")
     polled: list[PolledUrl | WatchedPath] = [
         PolledUrl(source, polling) if is_url(source) else WatchedPath(Path(source), polling)
         for source in sources

@@ -15,7 +15,7 @@ def read_text(text: str, name: str) -> Item:
 
 
 def read_html(text: str, name: str) -> Item:
-    from worker.wires.markup import find_all, first_line, parse_html, text_of
+    from worker.text.markup import find_all, first_line, parse_html, text_of
 
     page = parse_html(text) if text.strip() else None
     meta = {each.get("property"): each.get("content") for each in find_all(page, "/meta")}

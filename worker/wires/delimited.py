@@ -9,12 +9,13 @@ from worker.wires.record import Item
 from worker.wires.refusal import MAX_LINE_CHARACTERS, Refusal, too_large
 from worker.wires.table import Header, header_score, is_blank, no_header, read_to_header
 
-_SEPARATORS = ",\t;|，"
+_SEPARATORS = (",", "\t", ";", "|", "，")
 _LONGEST_HEADER = 100_000
 
 
 def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    """A separator is one character, with a space after it if the file pads its cells."""
+    return csv.reader(lines, delimiter=separator[0], skipinitialspace=len(separator) > 1, strict=True)
 
 
 def _split(line: str, separator: str) -> list[str] | None:
@@ -22,12 +23,13 @@ def _split(line: str, separator: str) -> list[str] | None:
     try:
         return next(_reader([line], separator), [])
     except csv.Error:
-        return line.split("\t") if separator == "\t" else None
+        return line.split("\t") if separator[0] == "\t" else None
 
 
 def as_header(line: str, columns: Mapping[str, str]) -> tuple[int, str, list[str]]:
     """The score, separator and cells of the best reading of the line as a header."""
-    splits = ((each, _split(line[:_LONGEST_HEADER], each) or []) for each in _SEPARATORS)
+    separators = (f"{each} " if f"{each} " in line else each for each in _SEPARATORS)
+    splits = ((each, _split(line[:_LONGEST_HEADER], each) or []) for each in separators)
     return max(((header_score(cells, columns), each, cells) for each, cells in splits), key=lambda x: x[0])
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from worker.wires.markup import html_text
+from worker.text.markup import html_text
 from worker.wires.record import Item
 from worker.wires.refusal import Refusal
 

@@ -1,7 +1,7 @@
 """The IPTC's NewsML-G2: one item, or a message that holds several."""
 
+from worker.text.markup import Element, attribute, find, find_all, first_line, html_text, text_of
 from worker.wires import nitf
-from worker.wires.markup import Element, attribute, find, find_all, first_line, html_text, text_of
 from worker.wires.record import Item, Record
 from worker.wires.refusal import Refusal, not_text
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from worker.wires.markup import Element, attribute, find, find_all, first_line, text_of
+from worker.text.markup import Element, attribute, find, find_all, first_line, text_of
 from worker.wires.record import Item
 from worker.wires.times import is_later
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from datetime import date, tzinfo
 from typing import Any, NamedTuple
 
+from msgspec.structs import asdict
+
 from worker.model import Document
 from worker.wires import ninjs
 from worker.wires.fields import build_document, fold, ranks_for
@@ -62,6 +64,17 @@ def split_json(text: str) -> Iterator[tuple[int, Any]]:
         start = match.start()
         value, end = _parse_value(text, start)
         yield line, value
+
+
+def record_of(item: object) -> Record:
+    """Whatever a Python caller may give as a document."""
+    if isinstance(item, str):
+        return {"text": item}
+    if isinstance(item, Document):
+        return asdict(item)
+    if isinstance(item, Mapping):
+        return item
+    raise Refusal("bad_field", f"expected a text, a mapping or a Document, not {type(item).__name__}")
 
 
 def _as_text(field: str, value: object) -> str:

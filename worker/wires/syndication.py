@@ -8,7 +8,7 @@ from typing import Any
 import feedparser
 
 from worker.errors import InputError
-from worker.wires.markup import find_all, html_text, parse_xml, to_utf8
+from worker.text.markup import find_all, html_text, parse_xml, to_utf8
 from worker.wires.record import Item
 from worker.wires.times import is_later
 
@@ -49,3 +49,5 @@ def read(text: str) -> Iterator[Item]:
         yield Item(f"item {number}", record)
     for identifier in deleted:
         yield Item("deleted-entry", {"id": identifier, "status": "canceled"})
+    if parsed.bozo and (lost := text.count("</item>") + text.count("</entry>") - len(parsed.entries)) > 0:
+        raise InputError(f"broken XML hides {lost} of the feed's items: {parsed.bozo_exception}")

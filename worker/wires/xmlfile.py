@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from worker.errors import InputError
+from worker.text.markup import Element, name_of, parse_xml
 from worker.wires import newsml, nitf
-from worker.wires.markup import Element, name_of, parse_xml
 from worker.wires.record import Item
 from worker.wires.refusal import MAX_FEED_BYTES, too_large
 

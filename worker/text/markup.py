@@ -14,6 +14,8 @@ _BLOCKS = {"p", "br", "hr", "div", "pre", "blockquote", "section", "article", "h
 _BLOCKS |= {"h1", "h2", "h3", "h4", "h5", "h6", "li", "dt", "dd", "table", "tr", "caption", "figcaption"}
 _BLOCKS |= {"hl1", "hl2", "block", "bq"}  # NITF's own
 _UNSEEN = frozenset({"script", "style", "head", "template", "noscript", "svg", "media"})
+_ENDINGS = re.compile(r"</(?:html|body)\s*>", re.I)
+_NESTING_TAGS = re.compile(r"<(?!/?(?:script|style)\b)/?[a-z][^<>]*+>", re.I)
 _ENTITY = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)(\w{2,32};)")
 
 
@@ -84,9 +86,12 @@ def parse_xml(text: str, *, recover: bool = False) -> Element:
 
 
 def parse_html(text: str) -> Element | None:
-    # Old pages never close their <font>s, and without huge_tree the text stops at the 256th.
+    """libxml2 drops all that follows </html>, or its 2,048th level, which pages of unclosed <font>s reach."""
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
-    return etree.fromstring(to_utf8(text), parser)
+    page = etree.fromstring(to_utf8(_ENDINGS.sub(" ", text)), parser)
+    if parser.error_log.filter_from_fatals():
+        page = etree.fromstring(to_utf8(_NESTING_TAGS.sub(" ", text)), parser)
+    return page
 
 
 def html_text(text: str) -> str:

@@ -1,0 +1,71 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.data import corpus
+from tests.support.reading import read_content
+from worker.wires.decoding import decode, split_lines
+
+SIMPLIFIED = "标题,来源\n朱镕基会见外宾,新华社\n"
+TRADITIONAL = "標題,來源\n颱風明天登陸,中央社\n"
+ENGLISH = "title\n" + "The bank held its rates on Monday\n" * 20_000
+SAMPLES = [
+    *((SIMPLIFIED, each) for each in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")),
+    *((TRADITIONAL, each) for each in ("big5", "gb18030")),
+    ("title\nIt’s £5 at the café\n", "cp1252"),
+    ("title\nit’s\n", "cp1252"),
+    (ENGLISH + "央行下调存款准备金率\n", "gb18030"),
+    (ENGLISH + "央行調降存款準備率\n", "big5"),
+]
+
+
+@pytest.mark.parametrize(("text", "encoding"), SAMPLES, ids=range(len(SAMPLES)))
+@pytest.mark.parametrize("size", [7, 2**18])
+def test_short_samples_in_blocks_of_any_size(text, encoding, size):
+    data = text.encode(encoding)
+    assert "".join(decode((data[at : at + size] for at in range(0, len(data), size)), None)) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "header", "encoding"),
+    [("zh-headlines", "text", "标题", "gb18030"), ("zhtw-leads", "title", "標題", "cp950")],
+)
+def test_files_of_one_real_headline(name, field, header, encoding):
+    files = [f"{header}\n{row[field]}\n".encode(encoding, "ignore") for row in corpus(name, 1000)]
+    assert [
+        data.decode(encoding) for data in files if "".join(decode([data], None)) != data.decode(encoding)
+    ] == []
+
+
+def test_a_bad_byte_costs_only_its_record(tmp_path):
+    content = "title\n央行下调存款准备金率\n".encode() + b"bad \xff\n" + "国足战胜日本队\n".encode()
+    result = read_content(tmp_path, "a.csv", content)
+    assert [each.title for each in result.documents] == ["央行下调存款准备金率", "国足战胜日本队"]
+    assert "a.csv, line 3" in result.messages[0] and "--encoding" in result.messages[0]
+
+
+def test_a_damaged_chinese_file_is_not_read_as_western(tmp_path):
+    content = "title\n央行下调存款准备金率\n".encode("gbk") + b"\xe9\n" + "国足战胜日本队\n".encode("gbk")
+    assert read_content(tmp_path, "a.csv", content).documents == []
+    assert len(read_content(tmp_path, "a.csv", content, encoding="gb2312").documents) == 2
+
+
+@pytest.mark.parametrize(
+    ("declared", "actual"),
+    [("gb2312", "gbk"), ("gb2312", "utf-8"), ("utf-8", "utf-16"), ("utf-8", "gbk"), ("iso-8859-1", "gbk")],
+)
+def test_declarations_that_are_not_quite_true(declared, actual):
+    text = f'<?xml version="1.0" encoding="{declared}"?><title>朱镕基会见外国记者</title>'
+    assert "".join(decode([text.encode(actual)], None)) == text
+
+
+def test_a_declaration_is_believed_before_a_server():
+    text = '<?xml version="1.0" encoding="koi8-r"?><title>Новости</title>'
+    assert "".join(decode([text.encode("koi8-r")], None, "windows-1251")) == text
+
+
+@given(st.lists(st.text("a新\r\n\u2028", max_size=6)))
+def test_lines_do_not_depend_on_where_blocks_end(pieces):
+    whole = "".join(pieces).replace("\r\n", "\n").replace("\r", "\n")
+    lines = list(split_lines(decode((each.encode() for each in pieces), "utf-8")))
+    assert lines == (whole.removesuffix("\n").split("\n") if whole else [])

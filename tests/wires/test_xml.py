@@ -1,0 +1,172 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.reading import read_content
+from tests.support.web import Site, rss
+from worker.model import Document
+
+EMBARGO = "2030-01-02T08:00:00+00:00"
+
+
+def g2(meta="", content="<inlineData>It sailed.</inlineData>", kind="text"):
+    return f"""<newsItem xmlns="http://iptc.org/std/nar/2006-10-01/" guid="urn:a" version="3">
+      <itemMeta><itemClass qcode="ninat:{kind}"/><provider literal="Harbour"/>{meta}</itemMeta>
+      <contentMeta><headline role="x:sub">After a week</headline><headline>Ferry
+        <!-- late -->resumes</headline></contentMeta>
+      <contentSet>{content}</contentSet></newsItem>"""
+
+
+def nitf(attributes="", data="", title="Ferry resumes"):
+    return f"""<nitf><head><title>slug</title>
+      <docdata {attributes}><doc-id id-string="a"/>{data}</docdata></head>
+      <body><body.head><hedline><hl1>{title}</hl1></hedline></body.head>
+      <body.content><p>It <em>sailed</em>.</p><media><p>A caption</p></media><p>Again.</p></body.content>
+      </body></nitf>"""
+
+
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom" xmlns:at="http://purl.org/atompub/tombstones/1.0">
+  <title>Harbour</title>
+  <at:deleted-entry ref="tag:a" when="2024-01-01T00:00:00Z"/>
+  <at:deleted-entry ref="tag:b" when="2024-01-03T00:00:00Z"/>
+  <at:deleted-entry ref="tag:c" when="2024-01-03T00:00:00Z"/>
+  <entry><id>tag:a</id><updated>2024-01-02T00:00:00Z</updated><summary>A summary that is longer</summary>
+    <title type="html">Q&amp;amp;A: &lt;b&gt;ferry&lt;/b&gt;</title>
+    <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml"><p>One</p><p>Two</p></div></content></entry>
+  <entry><id>tag:b</id><updated>2024-01-02T00:00:00Z</updated><title>Deleted since</title></entry>
+</feed>"""
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<inlineData>It sailed.</inlineData>",
+        '<inlineData contenttype="text/plain"><![CDATA[<p>It sailed.</p>]]></inlineData>',
+        "<inlineXML><nitf><body><body.content><p>It&nbsp;sailed.</p></body.content></body></nitf></inlineXML>",
+        '<inlineXML><html xmlns="urn:x"><head><title>x</title></head>It sailed.</html></inlineXML>',
+        '<inlineXML><html><header>tags</header><section class="main">It sailed.</section></html></inlineXML>',
+    ],
+)
+def test_newsml_bodies(tmp_path, content):
+    result = read_content(tmp_path, "a.xml", g2(f"<embargoed>{EMBARGO}</embargoed>", content))
+    assert result.documents == [
+        Document("urn:a", "Ferry resumes", "It sailed.", 3, embargo=EMBARGO, source="Harbour")
+    ]
+
+
+def test_a_newsml_message(tmp_path):
+    items = [
+        "<packageItem/>",
+        g2(kind="picture"),
+        g2("<embargoed/>"),
+        g2('<embargoed/><pubStatus qcode="stat:canceled"/>', ""),
+        g2('<pubStatus uri="http://cv.iptc.org/newscodes/pubstatusg2/withheld"/>'),
+    ]
+    result = read_content(
+        tmp_path, "tag_wire,2024", f"<newsMessage><itemSet>{''.join(items)}</itemSet></newsMessage>"
+    )
+    assert [each.status for each in result.documents] == ["canceled", "withheld"]
+    assert result.skipped == {"package item, not text": 1, "picture item, not text": 1}
+    (message,) = result.messages
+    assert "line 5" in message and "until further notice" in message
+
+
+def test_nitf(tmp_path):
+    result = read_content(tmp_path, "a.xml", nitf(data='<du-key key="k" version="2"/>'))
+    assert result.documents == [Document("a", "Ferry resumes", "It sailed.\nAgain.", 2)]
+
+
+@pytest.mark.parametrize(
+    ("status", "issue", "embargo"),
+    [
+        ("embargoed", "20300102T080000Z", EMBARGO),
+        ("usable", "20300101T080000Z", EMBARGO),
+        ("", "", EMBARGO),
+        ("usable", "20300102T080000Z", None),
+        ("usable", "20300103T080000Z", None),
+    ],
+)
+def test_nitf_is_held_until_its_release(tmp_path, status, issue, embargo):
+    content = nitf(
+        f'management-status="{status}"',
+        f'<date.issue norm="{issue}"/><date.release norm="20300102T080000Z"/>',
+    )
+    assert read_content(tmp_path, "a.xml", content).documents[0].embargo == embargo
+
+
+def test_nitf_can_withdraw_another_document(tmp_path):
+    content = nitf('management-doc-idref="old" management-idref-status="canceled"')
+    result = read_content(tmp_path, "a.xml", content)
+    assert [(each.id, each.status) for each in result.documents] == [("a", "usable"), ("old", "canceled")]
+
+
+def test_atom_with_tombstones(tmp_path):
+    assert read_content(tmp_path, "a.xml", ATOM).documents == [
+        Document("tag:a", "Q&A: ferry", "One\nTwo", published="2024-01-02T00:00:00+00:00", source="Harbour"),
+        Document("tag:b", status="canceled"),
+        Document("tag:c", status="canceled"),
+    ]
+
+
+def test_rss_that_is_not_well_formed_and_has_no_guids(tmp_path):
+    links = {"Fish & chips": "own", "Tides": "shared", "Winds": "shared"}
+    items = "".join(
+        f"<item><title>{title}</title><link>https://example.org/{link}</link></item>"
+        for title, link in links.items()
+    )
+    result = read_content(tmp_path, "a.rss", f"\n<?xml version='1.0'?><rss><channel>{items}</channel></rss>")
+    assert [each.title for each in result.documents] == list(links)
+    assert result.ids[0] == "https://example.org/own" and len(set(result.ids)) == 3
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (rss("a", "b")[:-30], "cut short"),
+        (nitf()[:-30], "broken XML"),
+        (nitf('management-status="embargoed"'), "no time of release"),
+        (f"<NewsML>{nitf()}</NewsML>", "NewsML 1"),
+        ("<invoice/>", "<invoice> is not"),
+        ("<a>" * 5000 + "</a>" * 5000, "broken XML"),
+    ],
+    ids=range(6),
+)
+def test_xml_that_is_refused(tmp_path, content, cause):
+    result = read_content(tmp_path, "a.xml", content)
+    assert result.documents == [] and cause in result.messages[0]
+
+
+@pytest.mark.parametrize("body", [nitf(title="x &a;"), rss("x &a;").decode()], ids=["nitf", "rss"])
+def test_no_entity_or_dtd_is_loaded(tmp_path, body):
+    secret = tmp_path / "secret"
+    secret.write_text("leaked")
+    with Site() as site:
+        site.pages["/dtd"] = (200, {}, b'<!ENTITY a "leaked">')
+        for doctype in (
+            '[<!ENTITY a "leaked">]',
+            f'[<!ENTITY a SYSTEM "{secret.as_uri()}">]',
+            f'[<!ENTITY % p SYSTEM "{site.url}/dtd"> %p;]',
+            f'SYSTEM "{site.url}/dtd"',
+        ):
+            result = read_content(tmp_path, "a.xml", f"<!DOCTYPE x {doctype}>\n{body}")
+            assert result.documents or result.messages
+            assert "leaked" not in repr((result.documents, result.messages))
+        assert site.requests == []
+
+
+DAMAGE = ["", "<", ">", '"', "&", "&#xD800;", "&#99999999999;", "\0", "<![CDATA[", "<!--", "</x>", "<?"]
+
+
+@settings(max_examples=300)
+@given(st.sampled_from([g2(), nitf(), ATOM, rss("a").decode()]), st.data())
+def test_damage_is_read_or_reported_but_never_a_crash(content, data):
+    start = data.draw(st.integers(1, len(content)))
+    content = (
+        content[:start] + data.draw(st.sampled_from(DAMAGE)) + content[start + data.draw(st.integers(0, 9)) :]
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        result = read_content(Path(folder), "a.xml", content)
+    assert result.documents or result.messages or result.skipped or "</item>" not in content

@@ -14,7 +14,7 @@ from tests.support.checker import Checker, check, key, send, story
 from tests.support.programs import program
 from tests.support.topologies import Cluster, client_of, sentinel
 from tests.support.workers import REAL, eventually
-from worker import Document
+from worker import Document, StoreError
 from worker import send as send_confirmed
 
 pytestmark = [pytest.mark.chaos, pytest.mark.timeout(3600)]
@@ -55,9 +55,13 @@ def load(add, batch=5, pause=0.1):
 
 def confirmed(url, feeds):
     """Sends as the product's client does: waiting for replicas, and again after a doubt."""
-    return lambda numbers: [
-        send_confirmed([Document(**story(number)) for number in numbers], url, feed) for feed in feeds
-    ]
+
+    def add(numbers):
+        documents = [Document(**story(number)) for number in numbers]
+        for feed in feeds:
+            eventually(lambda feed=feed: send_confirmed(documents, url, feed), tolerate=StoreError)
+
+    return add
 
 
 def test_two_hundred_kills_of_three_workers_over_six_feeds(server, client, workers, report):
@@ -69,7 +73,7 @@ def test_two_hundred_kills_of_three_workers_over_six_feeds(server, client, worke
     def windows():
         return sum(client.xlen(key("metrics", feed)) for feed in FEEDS)
 
-    with load(lambda numbers: [send(client, numbers, feed) for feed in FEEDS], pause=0.25) as ids:
+    with load(lambda numbers: [send(client, numbers, feed) for feed in FEEDS], batch=20, pause=0.25) as ids:
         for _ in range(200):
             # Only a worker that has published counts: killing those that are still starting proves nothing.
             victim = chance.choice(eventually(lambda: [each for each in team if each.logs("published")], 300))
@@ -83,9 +87,7 @@ def test_two_hundred_kills_of_three_workers_over_six_feeds(server, client, worke
     for feed, checker in checkers.items():
         check(client, ids, feed, 300, checker)
         assert len(checker.entered) == len(ids)
-    report(
-        f"200 kills: {len(ids) * len(FEEDS):,} documents, {windows():,} windows, none lost, doubled or rejected"
-    )
+    report(f"200 kills: {len(ids) * len(FEEDS):,} documents, {windows():,} windows, each document once")
 
 
 def test_takeover_times(server, client, workers, report):

@@ -7,7 +7,7 @@ from collections import Counter
 
 import psutil
 
-from tests.support.checker import check, key, send, updates
+from tests.support.checker import check, in_window, key, send, updates
 from tests.support.workers import TREACHEROUS, eventually
 
 FEEDS = [f"desk{number}" for number in range(6)]
@@ -93,3 +93,12 @@ def test_a_drain_beside_a_running_worker_ends_when_the_work_is_done(server, clie
     workers.drain(server.url)
     check(client, ids, seconds=0)
     assert owners(client) == {service.pid: 1}
+
+
+def test_a_drain_does_not_take_a_dead_owners_word_that_the_work_is_done(server, client, workers):
+    dead = workers.start(server.url, "--max-wait", 0, "--lease", 3)
+    ids = send(client, range(5))
+    check(client, ids)
+    dead.kill()
+    workers.drain(server.url, "--window", 2)
+    assert in_window(client) == ids[-2:]

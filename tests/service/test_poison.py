@@ -87,4 +87,12 @@ def test_an_engine_that_cannot_start_ends_the_worker(server, workers):
 @pytest.mark.parametrize("cause", ["memory", "timeout", "crash"])
 def test_a_window_that_is_merely_too_large_blames_nobody(cause):
     documents = [Document(str(number), "title") for number in range(20)]
-    assert find_poison(documents, lambda part: EngineFailure(cause, "") if len(part) > 12 else None) == []
+    assert (
+        find_poison(documents, lambda part, hasty: EngineFailure(cause, "") if len(part) > 12 else None) == []
+    )
+
+
+def test_a_document_that_is_only_slow_is_not_convicted_in_haste():
+    documents = [Document(str(number), "title") for number in range(20)]
+    slow = EngineFailure("timeout", "")
+    assert find_poison(documents, lambda part, hasty: slow if hasty and documents[7] in part else None) == []

@@ -136,6 +136,17 @@ def test_output_streams_are_bounded(server, client, workers):
     assert 20 <= client.xlen(key("metrics")) <= 120
 
 
+def test_updates_reach_back_to_the_snapshot_however_short_the_history(server, client, workers):
+    client.config_set("stream-node-max-entries", 2)  # trimming removes whole nodes
+    send(client, [0])
+    workers.drain(server.url)
+    workers.start(server.url, "--history", 1, "--max-wait", 600)
+    for number in range(1, 8):
+        send(client, [number])
+        eventually(lambda number=number: updates(client)[-1]["seq"] == 2 + number)
+    assert snapshot(client)["seq"] in [each["seq"] for each in updates(client)]
+
+
 @pytest.mark.parametrize("policy", ["allkeys-lru", "volatile-lru"])
 def test_a_server_that_evicts_is_refused(server, client, policy):
     client.config_set("maxmemory-policy", policy)

@@ -135,7 +135,7 @@ def test_the_documented_users_can_do_their_jobs_and_no_more(brand, tmp_path, wor
 
 
 def test_a_user_without_dangerous_commands_works_and_a_denied_write_splits_no_commit(server, client, workers):
-    client.execute_command(*"ACL SETUSER desk on >pw ~* +@all -@dangerous -xtrim".split())
+    client.execute_command("ACL SETUSER desk on >pw ~* +@all -@dangerous -xtrim")
     ids = send(client, range(5))
     worker = workers.start(server.url.replace("//", "//desk:pw@"), *EAGER)
     eventually(lambda: "XTRIM" in worker.log.read_text())

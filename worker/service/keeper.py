@@ -43,6 +43,8 @@ class Keeper:
         self._leaving = False
         self._handed_over = False
         self._free_since: float | None = None
+        self._lease_ends: int | None = None
+        self._renewed_by_other = False
         self._surveyed = 0.0
         self.thread = threading.Thread(target=self._run, daemon=True)
 
@@ -93,7 +95,9 @@ class Keeper:
 
     def _stand_by(self, claim: Claim) -> None:
         feed = self._keys.feed
-        if not claim.free and not claim.mine:
+        self._renewed_by_other = self._lease_ends is not None and claim.ends not in (None, self._lease_ends)
+        self._lease_ends = claim.ends
+        if claim.ends is not None and not claim.mine:
             self._free_since, self._handed_over = None, False
             return
         self._free_since = self._free_since or self.ticked
@@ -120,9 +124,9 @@ class Keeper:
                 monitor.backlog.labels(keys.feed).set(found.backlog)
                 since = waiting_since(connection, keys, found, time.time())
                 monitor.waiting_since.labels(keys.feed).set(since or 0)
-            elif self._options.drain:
+            elif self._options.drain and self._renewed_by_other:  # a dead owner's lease is waited out
                 found = progress(connection, keys)
-                self._leaving |= found.owner is not None and not found.backlog and found.checkpoint.settled
+                self._leaving |= not found.backlog and found.checkpoint.settled
 
     def _give_up(self, runner: Runner) -> None:
         runner.stop()

@@ -45,6 +45,7 @@ class EngineProcess:
     def __init__(self, options: Options) -> None:
         self.wake = threading.Event()
         self.ready = False
+        self.timeout_seconds = options.timeout_seconds
         self.known: set[str] = set()  # the keys that it has been sent
         self.pending = 0  # requests that are not Done
         self.reclustering = False
@@ -82,7 +83,7 @@ class EngineProcess:
 
     def poll(self) -> Iterator[Done | Clustered]:
         """The replies so far, in order. Raises EngineFailure, or WireclusterError if it could not start."""
-        now, limit = time.monotonic(), self._options.timeout_seconds
+        now, limit = time.monotonic(), self.timeout_seconds
         while self._replies:
             reply = self._replies.popleft()
             if isinstance(reply, Failed):
@@ -122,7 +123,7 @@ class EngineProcess:
 
     def _send(self, request: child.Request, window_size: int | None = None) -> None:
         if not self.pending:
-            self._quick_deadline = time.monotonic() + self._options.timeout_seconds
+            self._quick_deadline = time.monotonic() + self.timeout_seconds
         self.pending += 1
         self._begins.append(window_size)
         self._requests.put(request)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 
 import structlog
 
@@ -105,7 +106,7 @@ class Runner:
             return
         ledger = session.feed.ledger
         documents = [ledger.documents[id_] for id_ in ledger.live]
-        guilty = find_poison(documents, lambda part: self._trial(session.feed, part)) if was_ready else []
+        guilty = find_poison(documents, partial(self._trial, session.feed)) if was_ready else []
         for document, cause in guilty:
             session.expel(document, f"clustering {_WORDS[cause.cause]} on this document: {cause}")
         session.commit()
@@ -119,9 +120,10 @@ class Runner:
             )
             self._pause = min(_ENGINE_PAUSE_SECONDS, self._engine_failures - 2)
 
-    def _trial(self, feed: Feed, documents: Sequence[Document]) -> EngineFailure | None:
+    def _trial(self, feed: Feed, documents: Sequence[Document], hasty: bool) -> EngineFailure | None:
         keyed = {digest(document): document for document in documents}
-        engine = self.engine
+        engine, limit = self.engine, self._context.options.timeout_seconds
+        engine.timeout_seconds = max(limit / 10, min(limit, 1.0)) if hasty else limit
         try:
             engine.keep_only(())
             engine.restore(feed.memory, feed.snapshot.documents if feed.snapshot else [])
@@ -131,6 +133,7 @@ class Runner:
         except EngineFailure as failure:
             self._replace_engine()
             return failure
+        engine.timeout_seconds = limit
         return None
 
     def _replace_engine(self) -> None:

@@ -9,7 +9,7 @@ from worker.store.connect import Connection
 from worker.store.keys import Keys
 
 # KEYS: lease, workers. ARGV: token, lease in ms, '1' to take a free lease, presence in ms, feeds owned or ''.
-# Returns whether the token holds the lease, whether it is free, and each other live worker's count of feeds.
+# Returns whether the token holds the lease, when it ends, and each other live worker's count of feeds.
 _CLAIM = """#!lua flags=allow-oom
 local token, owner, others = ARGV[1], redis.call('GET', KEYS[1]), {}
 if owner == token or (not owner and ARGV[3] == '1') then
@@ -32,7 +32,7 @@ if ARGV[5] ~= '' then
     end
   end
 end
-return { owner == token and 1 or 0, owner and 0 or 1, others }
+return { owner == token and 1 or 0, redis.call('PEXPIRETIME', KEYS[1]), others }
 """
 
 # KEYS: lease, workers. ARGV: token, '1' to leave the list of workers too.
@@ -57,7 +57,7 @@ def owner_name(token: bytes) -> str:
 @dataclass(frozen=True)
 class Claim:
     mine: bool
-    free: bool
+    ends: int | None  # on the server's clock; None if the lease is free
     others: list[int]  # how many feeds each other worker that was given this feed owns
 
 
@@ -71,10 +71,10 @@ class Lease:
     def claim(self, take: bool, load: int | None) -> Claim:
         """Renews the lease if it is ours. With a `load`, also tells the other workers that we are here."""
         details = (self._milliseconds, int(take), _PRESENCE_MILLISECONDS, "" if load is None else load)
-        ((mine, free, others),) = self._connection.ask(
+        ((mine, ends, others),) = self._connection.ask(
             self._keys, ("EVAL", _CLAIM, *self._arguments, *details)
         )
-        return Claim(bool(mine), bool(free), others)
+        return Claim(bool(mine), None if ends == -2 else ends, others)
 
     def release(self, leaving: bool) -> None:
         self._connection.ask(self._keys, ("EVAL", _RELEASE, *self._arguments, int(leaving)))

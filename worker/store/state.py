@@ -124,15 +124,16 @@ class State:
 
     def _writes(self, changes: Changes) -> Iterator[Command]:
         keys, encode = self._keys, msgspec.json.encode
-        bound = ("MAXLEN", "~", self._history)
         for update_id, update in changes.updates:
-            yield ("XADD", keys.updates, *bound, update_id, "json", update)
+            yield ("XADD", keys.updates, update_id, "json", update)
         for metrics in changes.metrics:
-            yield ("XADD", keys.metrics, *bound, "*", "json", metrics)
+            yield ("XADD", keys.metrics, "MAXLEN", "~", self._history, "*", "json", metrics)
         for rejection in changes.rejections:
             yield rejected.command(keys, rejection)
         if changes.snapshot is not None:
             yield ("SET", keys.snapshot, encode(changes.snapshot))
+            # Only now, so that the updates always reach back to the snapshot.
+            yield ("XTRIM", keys.updates, "MAXLEN", "~", self._history + len(changes.updates), "LIMIT", 0)
 
         written: list[str | bytes] = ["format", FORMAT, "commit", self.commit_id]
         written += ["checkpoint", encode(changes.checkpoint)]

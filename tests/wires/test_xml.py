@@ -74,6 +74,13 @@ def test_a_newsml_message(tmp_path):
     assert "line 5" in message and "until further notice" in message
 
 
+def test_columns_meant_for_a_table_leave_an_agency_file_alone(tmp_path):
+    content = g2(f'<embargoed>{EMBARGO}</embargoed><pubStatus qcode="stat:withheld"/>')
+    columns = {"text": "Story", "status": "", "embargo": ""}
+    (document,) = read_content(tmp_path, "a.xml", content, columns=columns).documents
+    assert (document.text, document.status, document.embargo) == ("It sailed.", "withheld", EMBARGO)
+
+
 def test_nitf(tmp_path):
     result = read_content(tmp_path, "a.xml", nitf(data='<du-key key="k" version="2"/>'))
     assert result.documents == [Document("a", "Ferry resumes", "It sailed.\nAgain.", 2)]

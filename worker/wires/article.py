@@ -15,15 +15,23 @@ def read_text(text: str, name: str) -> Item:
 
 
 def read_html(text: str, name: str) -> Item:
-    from worker.text.markup import find_all, first_line, parse_html, text_of
+    from worker.text.markup import find, find_all, first_line, parse_html, text_of
 
     page = parse_html(text) if text.strip() else None
     meta = {each.get("property"): each.get("content") for each in find_all(page, "/meta")}
-    parts = (find_all(page, path) for path in ("/article", "/main", "body"))
-    texts = (max((text_of(each, _FURNITURE) for each in part), key=len, default="") for part in parts)
+    for tag in ("article", "main", "body"):
+        # The longest, since teasers are articles too. Inner ones are already within it.
+        parts = [each for each in find_all(page, f"/{tag}") if next(each.iterancestors(tag), None) is None]
+        texts = ((text_of(each, _FURNITURE), each) for each in parts)
+        words, story = max(texts, key=lambda pair: len(pair[0]), default=("", None))
+        if words:
+            break
+    heading = " ".join(text_of(find(story, "/h1")).split())
+    title = first_line(page, "head/title")
     record = {
-        "title": meta.get("og:title") or first_line(page, "/article//h1", "head/title", "/h1"),
-        "text": next(filter(None, texts), ""),
+        # Outside an article, the h1 is often the site's name.
+        "title": meta.get("og:title") or (heading if tag != "body" else "") or title or heading,
+        "text": words,
         "published": meta.get("article:published_time"),
         "source": meta.get("og:site_name"),
         "url": meta.get("og:url") or name,

@@ -17,7 +17,7 @@ NAMES = {
     "description summary 摘要",
     "version": "version 版本",
     "status": "status pubstatus 状态 狀態",
-    "embargo": "embargo embargoed embargoeduntil embargountil 解禁时间 解禁時間",
+    "embargo": "embargo embargoed embargoeduntil embargountil embargoat embargotime embargodate 解禁时间 解禁時間",
     "published": "published publishedat pubdate datetime date time 发布时间 發布時間 發佈時間 时间 時間 "
     "发布日期 發布日期 日期",
     "source": "source 来源 來源",
@@ -25,6 +25,8 @@ NAMES = {
 }
 RANKS = {name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split())}
 
+# --column is meant for a table, and must not lift the embargo of an agency file in the same folder.
+_WIRE_GUARDS = ("pubstatus", "embargoed", "embargoeduntil")
 _STATUSES: dict[str, Status] = {
     "usable": "usable",
     "embargoed": "usable",
@@ -53,8 +55,8 @@ def ranks_for(columns: Mapping[str, str] | None) -> Mapping[str, tuple[str, int]
 @functools.lru_cache(maxsize=16)
 def _ranks_with(columns: tuple[tuple[str, str], ...]) -> Mapping[str, tuple[str, int]]:
     chosen = dict(columns)
-    others = {name: known for name, known in RANKS.items() if known[0] not in chosen}
-    return others | {fold(name): (field, 0) for field, name in columns if name}
+    others = {name: known for name, known in RANKS.items() if known[0] not in chosen or name in _WIRE_GUARDS}
+    return others | {fold(name): (field, -1) for field, name in columns if name}
 
 
 def read_version(text: str) -> int | float:
@@ -81,6 +83,7 @@ def build_document(values: Mapping[str, str], timezone: tzinfo | None) -> Docume
     status = _STATUSES.get(stated)
     if status is None:
         reason = f"the status {values['status'][:40]!r} is not usable, withheld or canceled"
+        reason += " (in a file, --column status= ignores it)"
         raise Refusal("bad_field", reason)
     if not (title or text):
         if status == "usable" and not (identifier and embargo):

@@ -50,8 +50,8 @@ def _record(item: Element, item_name: str) -> Record | Refusal:
         or first_line(item, "contentSet/inlineXML/html/head/title"),
         "text": _body(item),
         "version": item.get("version", "1"),
-        "status": status,
-        "embargo": embargo,
+        "pubstatus": status,
+        "embargoed": embargo,
         "published": first_line(item, "itemMeta/versionCreated", "itemMeta/firstCreated"),
         "source": first_line(item, "itemMeta/provider/name")
         or attribute(item, "itemMeta/provider", "literal")

@@ -34,8 +34,8 @@ def read(nitf: Element) -> Iterator[Item]:
         "title": headline(nitf),
         "text": body(nitf),
         "version": attribute(data, "du-key", "version"),
-        "status": status,
-        "embargo": release if held else None,
+        "pubstatus": status,
+        "embargoed": release if held else None,
         "published": issue or attribute(nitf, "head/pubdata", "date.publication"),
         "source": first_line(nitf, "body/body.head/distributor")
         or attribute(data, "doc.copyright", "holder")
@@ -46,4 +46,4 @@ def read(nitf: Element) -> Iterator[Item]:
     # A kill may name its victim only by reference.
     fate = fate or status
     if other and other != record["id"] and fate in ("canceled", "cancelled", "withheld"):
-        yield Item(place, {"id": other, "status": fate})
+        yield Item(place, {"id": other, "pubstatus": fate})

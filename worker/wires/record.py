@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from worker.model import Document
 from worker.wires import ninjs
 from worker.wires.fields import build_document, fold, ranks_for
-from worker.wires.refusal import MAX_DOCUMENT_BYTES, MAX_NESTING, Refusal, check_field_count, too_large
+from worker.wires.refusal import MAX_DOCUMENT_BYTES, MAX_NESTING, Kind, Refusal, check_field_count, too_large
 from worker.wires.times import read_published
 
 Record = Mapping[str, Any]
@@ -90,18 +90,22 @@ def _as_text(field: str, value: object) -> str:
         return _as_text("", value.get("name") or value.get("rendered"))
     if isinstance(value, list) and field == "text" and all(isinstance(each, str) for each in value):
         return "\n".join(value)
-    if isinstance(value, (dict, list, tuple, set, bytes)):
+    if isinstance(value, (bool, dict, list, tuple, set, bytes)):
         if field in ("published", "source", "url"):
             return ""  # not worth the story
-        raise Refusal("bad_field", f"{field or 'a field'} must be a string, not a {type(value).__name__}")
+        kind: Kind = "bad_embargo" if field == "embargo" else "bad_field"
+        raise Refusal(kind, f"{field or 'a field'} must be a string, not a {type(value).__name__}")
     return str(value)
 
 
 def values_of(record: Record, columns: Mapping[str, str] | None = None) -> dict[str, str]:
-    """The record's values under our names. `columns` maps a field to the only name that it is read from."""
+    """The record's values under our names. `columns` gives fields other names, if the record has them."""
     check_field_count(len(record))
     if ninjs.recognises(record):
         record = ninjs.flatten(record)
+    if columns:
+        names = {"", *(fold(str(name)) for name in record)}
+        columns = {field: name for field, name in columns.items() if fold(name) in names}
     ranks = ranks_for(columns)
     values: dict[str, str] = {}
     size = 0

@@ -48,6 +48,6 @@ def read(text: str) -> Iterator[Item]:
         }
         yield Item(f"item {number}", record)
     for identifier in deleted:
-        yield Item("deleted-entry", {"id": identifier, "status": "canceled"})
+        yield Item("deleted-entry", {"id": identifier, "pubstatus": "canceled"})
     if parsed.bozo and (lost := text.count("</item>") + text.count("</entry>") - len(parsed.entries)) > 0:
         raise InputError(f"broken XML hides {lost} of the feed's items: {parsed.bozo_exception}")

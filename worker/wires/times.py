@@ -1,5 +1,6 @@
 """Times as people and agencies write them. Nothing is guessed: a doubtful time is not read."""
 
+import contextlib
 import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
@@ -8,6 +9,7 @@ from worker.wires.refusal import Refusal
 _LONGEST = 100
 # fromisoformat takes any character after the date for the T, and so reads an offset there as a time.
 _ISO = re.compile(r"\d{4}(-\d\d-\d\d|\d{4})([T ]|$)")
+_SPREADSHEET = re.compile(r"(\d{4})/(\d\d?)/(\d\d?)(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
 _EPOCH = re.compile(r"1\d{9}(\d{3})?")
 _SERIAL = re.compile(r"[345]\d{4}(\.\d+)?")  # a spreadsheet's count of days, from 1982 to 2064
 _HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -58,10 +60,12 @@ def _parse(text: str) -> datetime:
     if len(text) > _LONGEST:
         raise ValueError("is not a time")
     if _ISO.match(text):
-        try:
+        with contextlib.suppress(ValueError):
             return datetime.fromisoformat(text)
-        except ValueError:
-            pass
+    if match := _SPREADSHEET.fullmatch(text):  # a column of these would spend most of its time in dateutil
+        with contextlib.suppress(ValueError):
+            year, month, day, hour, minute, second = map(int, match.groups("0"))
+            return datetime(year, month, day, hour, minute, second)
     return _parse_spelling(text)
 
 

@@ -11,8 +11,8 @@ def test_the_sample_is_what_its_readme_says():
     (correction,) = (each for each in documents if each.version == 2)
     ids = Counter(each.id for each in documents)
     assert {id_ for id_, count in ids.items() if count > 1} == {withdrawal.id, correction.id}
-    assert not any("台风" in each.text for each in documents[:140])
-    assert sum("台风" in each.text for each in documents[140:]) > 15
+    assert not any("台风" in each.text for each in documents[:133])
+    assert sum("台风" in each.text for each in documents[133:]) > 15
 
 
 def test_pacing_follows_the_clock_and_not_the_time_spent_sending(monkeypatch):

@@ -17,6 +17,8 @@ SECRETS = {"REDIS_PASSWORD": "a" * 48, "PAGE_TOKEN": "b" * 48, "GRAFANA_PASSWORD
 
 
 def compose_command():
+    if succeed(program("docker-compose"), "version", "--short").startswith("1."):
+        pytest.skip("needs Compose 2 or later")
     return [program("docker-compose"), "--env-file", os.devnull, "-f", DEPLOY / "compose.yaml", "config"]
 
 

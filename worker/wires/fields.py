@@ -17,7 +17,8 @@ NAMES = {
     "description summary 摘要",
     "version": "version 版本",
     "status": "status pubstatus 状态 狀態",
-    "embargo": "embargo embargoed embargoeduntil embargountil embargoat embargotime embargodate 解禁时间 解禁時間",
+    "embargo": "embargo embargoed embargoeduntil embargountil embargoat embargotime "
+    "embargodate 解禁时间 解禁時間",
     "published": "published publishedat pubdate datetime date time 发布时间 發布時間 發佈時間 时间 時間 "
     "发布日期 發布日期 日期",
     "source": "source 来源 來源",

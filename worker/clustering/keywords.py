@@ -1,0 +1,90 @@
+"""The words that name a cluster, and the documents that stand for it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from worker.clustering.matrix import TermMatrix, by_class, parts, with_data
+from worker.kernels import Floats, Ints, kernel
+from worker.text.analyser import Terms
+
+KEYWORDS = 8
+REPRESENTATIVES = 3
+
+_CANDIDATES = 24
+_EXAMPLES = 6  # occurrences that are read, for a word's usual spelling and setting
+_SETTING = 14  # UTF-16 units on each side of a word
+_NO_DIGITS = str.maketrans("", "", "0123456789 \n")
+
+
+def keywords(
+    documents: Sequence[Terms], matrix: TermMatrix, words: csr_array, labels: Ints
+) -> list[list[str]]:
+    """Words that are frequent in a cluster and rare outside it. A cluster with no common word gets none."""
+    k, n = int(labels.max()) + 1, len(labels)
+    sizes = np.bincount(labels[labels >= 0], minlength=k)
+    # One product gives both sums: the words' weights as the real part, and their documents as the imaginary.
+    sums = by_class(with_data(words, words.data + np.complex64(1j)), labels, k)
+    candidates = np.full((k, _CANDIDATES), -1, np.int32)
+    for cluster, size in enumerate(sizes):
+        row = slice(sums.indptr[cluster], sums.indptr[cluster + 1])
+        terms, weight, inside = sums.indices[row], sums.data[row].real, sums.data[row].imag
+        outside = (matrix.frequencies[terms] - inside + 1) / (n - size + 20)
+        scores = weight * np.log1p(inside / size / outside) ** 1.5 * (inside >= min(2, size))
+        best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
+        best = best[scores[best] > 0]
+        candidates[cluster, : len(best)] = terms[best]
+    _, columns, starts = parts(matrix.counts)
+    examples = _examples(starts, columns, matrix.places, labels, candidates, len(matrix.ids))
+    return [_choose(documents, each) for each in examples]
+
+
+def _choose(documents: Sequence[Terms], candidates: Ints) -> list[str]:
+    chosen: list[str] = []
+    stock: list[str] = []
+    for examples in candidates:
+        found = [(documents[row], place) for row, place in examples.tolist() if row >= 0]
+        if not found or len(chosen) == KEYWORDS:
+            break
+        spellings = Counter(terms.spelling(place) for terms, place in found)
+        # Headlines and sentences capitalise any word, so one use in lower case settles it.
+        word = max(spellings, key=lambda each: (each.islower(), spellings[each]))
+        # A word that keeps turning up amid the same text is a footer, a form or a credit.
+        settings = Counter(terms.spelling(place, _SETTING).translate(_NO_DIGITS) for terms, place in found)
+        (stock if max(settings.values()) >= _EXAMPLES / 2 else chosen).append(word)
+    return chosen if len(chosen) >= 3 else (chosen + stock)[:KEYWORDS]
+
+
+@kernel
+def _examples(starts: Ints, columns: Ints, places: Ints, labels: Ints, candidates: Ints, terms: int) -> Ints:
+    """For each candidate of each cluster, a few pairs of a member and the word's place in its `Terms`."""
+    k, width = candidates.shape
+    examples, taken = np.full((k, width, _EXAMPLES, 2), -1, np.int32), np.zeros((k, width), np.int64)
+    ranks, current = np.full(terms + 1, -1, np.int32), -1
+    for row in np.argsort(labels, kind="mergesort"):
+        if labels[row] != current:
+            ranks[candidates[current]], current = -1, labels[row]
+            ranks[candidates[current]] = np.arange(width)
+        for entry in range(starts[row], starts[row + 1]):
+            rank = ranks[columns[entry]]
+            if rank >= 0:
+                # A reservoir, so that the examples come from all over the cluster.
+                seen = taken[current, rank]
+                slot = seen if seen < _EXAMPLES else (entry * 2654435761 >> 8) % (seen + 1)
+                if slot < _EXAMPLES:
+                    examples[current, rank, slot, 0], examples[current, rank, slot, 1] = row, places[entry]
+                taken[current, rank] += 1
+    return examples
+
+
+def representatives(topics: Floats, weights: Floats, labels: Ints) -> list[Ints]:
+    """For each cluster, the members nearest to its centre, the nearest first."""
+    k = int(labels.max()) + 1
+    if not k:
+        return []
+    closeness = np.einsum("ij,ij->i", topics, by_class(topics, labels, k)[labels]) * weights
+    order = np.lexsort((-closeness, labels)).astype(np.int32)
+    edges = np.searchsorted(labels[order], np.arange(k + 1))
+    return [order[edges[cluster] : edges[cluster + 1]][:REPRESENTATIVES] for cluster in range(k)]

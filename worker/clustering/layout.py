@@ -1,0 +1,48 @@
+"""Where the map starts, afresh or from the last window's, and where unlinked documents go."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from worker.clustering.method import Method
+from worker.clustering.tsne import embed
+from worker.kernels import Flags, Floats
+
+_WARM_ITERATIONS = 30
+_WARM_SHARE = 0.5  # of the documents must have a place already
+_START_RADIUS = 1e-2
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+def draw_map(p: csr_array, topics: Floats, before: Floats, method: Method, seed: int) -> Floats:
+    """`before` has each document's last place, or NaN."""
+    noise = np.random.default_rng(seed).standard_normal((len(topics), 2), np.float32)
+    placed = ~np.isnan(before[:, 0])
+    if placed.mean() >= _WARM_SHARE:
+        start = np.nan_to_num(before)
+        # A newcomer starts among its neighbours. The noise parts documents that would share a point.
+        pull = p @ placed.astype(np.float32)
+        start[~placed] = ((p @ start) / np.maximum(pull, 1e-20)[:, None] + _START_RADIUS * noise)[~placed]
+        return embed(p, start, [method.phases[-1]._replace(iterations=_WARM_ITERATIONS)])
+    if method.start != "patent":
+        # The first LSA direction is only the average document.
+        shape = topics[:, 1:3] - topics[:, 1:3].mean(axis=0)
+        noise = shape / max(float(shape.std()), 1e-6) + noise / 10
+    return embed(p, _START_RADIUS * noise, method.phases)
+
+
+def with_rim(points: Floats, linked: Flags) -> Floats:
+    """All the documents' places: those that have no neighbour stand in a ring around the map."""
+    radius = 1.1 * float(np.hypot(*points.T).max()) if len(points) else 1.0
+    angles = np.arange(len(linked)) * _GOLDEN_ANGLE
+    result = (radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.float32)
+    result[linked] = points
+    return result
+
+
+def aligned(points: Floats, sources: Floats, targets: Floats) -> Floats:
+    """The map turned, mirrored and shifted so that `sources` lie as near to `targets` as they can."""
+    if not len(sources):
+        return points
+    origin, destination = sources.mean(axis=0), targets.mean(axis=0)
+    left, _, right = np.linalg.svd((sources - origin).T @ (targets - destination))
+    return np.asarray((points - origin) @ (left @ right) + destination, np.float32)

@@ -1,0 +1,107 @@
+"""Joins small cells of the map into clusters, along the neighbour graph. This is what chooses K."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from worker.clustering.labels import renumbered
+from worker.clustering.matrix import by_class
+from worker.kernels import Doubles, Ints, kernel
+
+# Two groups join if their links, as a multiple of what chance would give them, exceed this times the
+# root of the share of all links that cross a border. A noisy graph therefore needs stronger evidence.
+_LINK = 1.5
+_LEAST_NOISE = 0.02
+# Chance gives two small groups almost no links, so one stray link would join them. This share of the
+# window is added to the larger one's size.
+_SIZE_FLOOR = 0.08
+# Groups from one earlier cluster count their links this many times over, and groups from two count them
+# that many times less. A cluster therefore splits or merges only on clear evidence, and K does not flap.
+_LOYALTY = 2.0
+_LOYAL_LIKENESS = 0.05  # the same margin, for a cosine
+
+
+def links_between(p: csr_array, labels: Ints, count: int) -> Doubles:
+    """The share of the graph's weight that runs between each pair of groups."""
+    return np.asarray(by_class(by_class(p, labels, count).T.tocsr(), labels, count).toarray(), np.float64)
+
+
+def modularity(p: csr_array, labels: Ints) -> float:
+    links = links_between(p, labels, int(labels.max()) + 1)
+    return float(np.trace(links) - np.square(links.sum(axis=1)).sum())
+
+
+def merge_alike(rows: csr_array, labels: Ints, origins: Ints, likeness: float) -> Ints:
+    """Joins clusters whose centroids have at least this cosine, however few links they have.
+
+    The neighbour graph is relative: it finds parts in a window that holds only one story.
+    """
+    sums = by_class(rows, labels, len(origins))
+    products = (sums @ sums.T).toarray().astype(np.float64)
+    known = (origins[:, None] >= 0) & (origins >= 0)
+    needed = likeness + known * np.where(origins[:, None] == origins, -_LOYAL_LIKENESS, _LOYAL_LIKENESS)
+    np.fill_diagonal(needed, np.inf)
+    groups = np.arange(len(origins))
+    while True:
+        lengths = np.sqrt(np.maximum(products.diagonal(), 1e-12))
+        excess = products / lengths / lengths[:, None] - needed
+        a, b = np.unravel_index(excess.argmax(), excess.shape)
+        if excess[a, b] < 0:
+            return renumbered(groups[labels])
+        products[a] += products[b]
+        products[:, a] += products[:, b]
+        needed[b] = needed[:, b] = np.inf
+        groups[groups == b] = a
+
+
+def merge_cells(p: csr_array, cells: Ints, origins: Ints, k: int | None) -> Ints:
+    """Each document's cluster. `origins` has the earlier cluster of each cell, or −1."""
+    groups = _agglomerate(
+        links_between(p, cells, len(origins)),
+        origins.copy(),
+        k or 1,
+        -1.0 if k else _LINK,
+        _SIZE_FLOOR,
+        _LOYALTY,
+    )
+    return renumbered(groups[cells])
+
+
+@kernel
+def _agglomerate(
+    links: Doubles, origins: Ints, fewest: int, weakest: float, floor: float, loyalty: float
+) -> Ints:
+    """Joins the most strongly linked pair of groups, again and again. Each group remembers its best partner."""
+    m = len(links)
+    sizes, groups = links.sum(axis=1), np.arange(m).astype(np.int32)
+    noise = sizes.sum() - np.trace(links)
+    partners, strengths = np.full(m, -1), np.full(m, -1.0)
+    for _ in range(m - fewest):
+        for a in range(m):
+            if groups[a] == a and partners[a] < 0:
+                strengths[a] = -1.0
+                for b in range(m):
+                    if groups[b] == b and b != a:
+                        small, large = min(sizes[a], sizes[b]), max(sizes[a], sizes[b])
+                        # Among groups with no link at all, the smallest join first.
+                        strength = (links[a, b] + 1e-9) / ((small + 1e-6) * (large + floor))
+                        if origins[a] >= 0 and origins[b] >= 0:
+                            strength *= loyalty if origins[a] == origins[b] else 1 / loyalty
+                        if strength > strengths[a]:
+                            partners[a], strengths[a] = b, strength
+        a = strengths.argmax()
+        b = partners[a]
+        if strengths[a] < weakest * np.sqrt(max(noise, _LEAST_NOISE)):
+            break
+        if sizes[b] > sizes[a]:
+            a, b = b, a
+        sizes[a] += sizes[b]
+        noise -= 2 * links[a, b]
+        strengths[b] = -np.inf
+        for other in range(m):
+            links[a, other] += links[b, other]
+            links[other, a] = links[a, other]
+            if groups[other] == b:
+                groups[other] = a
+            if other == a or partners[other] == a or partners[other] == b:
+                partners[other] = -1
+    return groups

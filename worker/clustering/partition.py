@@ -1,0 +1,71 @@
+"""From the map to clusters: K-means, then merging and refining along the neighbour graph."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from worker.clustering.kmeans import kmeans
+from worker.clustering.labels import commonest, lookup, renumbered
+from worker.clustering.merging import merge_alike, merge_cells, modularity
+from worker.clustering.method import Method
+from worker.clustering.refining import refine
+from worker.kernels import Floats, Ints
+
+_CELLS, _CELL_SIZE = 120, 3
+_DOCUMENTS_PER_EXTRA_CELL = 100
+_MOST_CELLS = 1000
+_STARTS = 3  # of k-means++, beside the patent's
+_ONE_STORY = 0.7  # the cosine, without IDF, at which two clusters are parts of one story
+_ROUNDS, _WARM_ROUNDS = 8, 3
+_CLEAR_GAIN = 0.01  # in modularity, for which a given K's clusters are drawn anew
+
+
+class Evidence(NamedTuple):
+    """Views of the same documents."""
+
+    points: Floats  # where K-means runs
+    p: csr_array
+    tfidf: csr_array
+    words: csr_array  # unit rows without IDF, which would hide what a whole window has in common
+    before: Ints  # the earlier cluster of each, or −1
+
+
+def partition(evidence: Evidence, k: int | None, method: Method, seed: int) -> tuple[Ints, Floats]:
+    """Each document's cluster, and the probability that it belongs there."""
+    points, p, tfidf, words, before = evidence
+    warm = bool((before >= 0).any())
+    if not method.graph:
+        return _direct(evidence, k or 1, method, seed), np.ones(len(points), np.float32)
+
+    # K-means makes clusters of one size, and stories come in all sizes. So it cuts small cells to merge.
+    wanted = min(
+        _CELLS + len(points) // _DOCUMENTS_PER_EXTRA_CELL, _MOST_CELLS, -(-len(points) // _CELL_SIZE)
+    )
+    cells = kmeans(points, max(wanted, 2 * (k or 2)), seed, iterations=6)
+    labels = merge_cells(p, cells, commonest(cells, before), k)
+    if k is None:
+        labels = merge_alike(words, labels, commonest(labels, before), _ONE_STORY)
+    else:
+        direct = _direct(evidence, k, method, seed)
+        if modularity(p, direct) > modularity(p, labels) + warm * _CLEAR_GAIN:
+            labels = direct
+
+    leaning = lookup(commonest(before, labels), before)
+    refined, confidence = refine(tfidf, p, labels, leaning, _WARM_ROUNDS if warm else _ROUNDS)
+    if k:
+        # Refining can empty a weak cluster, but the caller asked for this many.
+        emptied = np.bincount(refined, minlength=labels.max() + 1) == 0
+        while emptied.any():
+            refined = np.where(emptied[labels], labels, refined)
+            emptied = np.bincount(refined, minlength=labels.max() + 1) == 0
+    return renumbered(refined), confidence
+
+
+def _direct(evidence: Evidence, k: int, method: Method, seed: int) -> Ints:
+    if method.space == "terms":
+        from sklearn.cluster import KMeans  # slow to import, and needed only for the paper's comparison
+
+        k = min(k, len(evidence.points))
+        return renumbered(KMeans(k, n_init=_STARTS + 1, random_state=seed).fit_predict(evidence.tfidf))
+    return kmeans(evidence.points, k, seed, starts=0 if method.start == "patent" else _STARTS, patent=True)

@@ -1,0 +1,92 @@
+"""What each cluster is about, in a form that outlives its window: for new documents, and for matching."""
+
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from worker.clustering.matrix import Sparse, parts, weigh
+from worker.kernels import Doubles, Floats, Ints, Longs, kernel
+from worker.text.analyser import Terms
+from worker.text.counting import id_set, slot_of
+
+_FIT = 0.03  # the cosine with a centroid below which a new document gets no provisional cluster
+_SHARPNESS = 4  # turns cosines into shares that sum to 1
+
+# A cluster's strongest terms: for each, its id, its weight in documents, and its weight in the centroid.
+Gist = list[tuple[int, float, float]]
+
+
+class Profiles:
+    """Unit centroids over the terms `ids`, which documents weigh by `weights`."""
+
+    def __init__(self, ids: Longs, weights: Floats, sums: csr_array) -> None:
+        self._ids, self._weights = ids, weights
+        self._centroids = weigh(sums, np.ones(len(ids), np.float32))
+        self._by_term = parts(self._centroids.tocsc())
+        self._slots = id_set(ids)
+        self._columns = _columns(self._slots, ids)
+
+    @classmethod
+    def from_gists(cls, gists: Sequence[Gist]) -> Self:
+        entries = [(row, *entry) for row, gist in enumerate(gists) for entry in gist]
+        rows, terms, weights, values = (np.array([entry[field] for entry in entries]) for field in range(4))
+        ids, first, columns = np.unique(terms.astype(np.int64), return_index=True, return_inverse=True)
+        where = (rows.astype(np.int32), columns.astype(np.int32))
+        sums = csr_array((values.astype(np.float32), where), shape=(len(gists), len(ids)))
+        return cls(ids, weights[first].astype(np.float32), sums)
+
+    def gists(self, terms: int) -> list[Gist]:
+        values, columns, starts = parts(self._centroids)
+        result = []
+        for start, end in zip(starts[:-1], starts[1:], strict=True):
+            best = start + np.argpartition(-values[start:end], min(terms, end - start) - 1)[:terms]
+            kept = columns[best]
+            rounded = (
+                each.astype(np.float64).round(3).tolist() for each in (self._weights[kept], values[best])
+            )
+            result.append(list(zip(self._ids[kept].tolist(), *rounded, strict=True)))
+        return result
+
+    def likeness(self, other: "Profiles") -> Doubles:
+        """The cosine of each of these centroids with each of the other's."""
+        _, mine, theirs = np.intersect1d(self._ids, other._ids, assume_unique=True, return_indices=True)
+        return np.asarray((self._centroids[:, mine] @ other._centroids[:, theirs].T).toarray(), np.float64)
+
+    def assign(self, documents: Sequence[Terms]) -> tuple[Ints, Floats]:
+        """The nearest cluster of each document, or −1, and that cluster's share of the evidence."""
+        labels, confidence = np.full(len(documents), -1, np.int32), np.zeros(len(documents), np.float32)
+        k = self._centroids.shape[0]
+        if k and len(self._ids):
+            index = (self._slots, self._columns, self._weights, self._weights.mean())
+            for row, terms in enumerate(documents):
+                labels[row], confidence[row] = _nearest(terms.ids, terms.counts, index, self._by_term, k)
+        return labels, confidence
+
+
+@kernel
+def _columns(slots: Longs, ids: Longs) -> Ints:
+    columns = np.full(len(slots), -1, np.int32)
+    for column, term in enumerate(ids):
+        columns[slot_of(slots, term)] = column
+    return columns
+
+
+@kernel
+def _nearest(
+    ids: Longs, counts: Floats, index: tuple[Longs, Ints, Floats, float], centroids: Sparse, k: int
+) -> tuple[int, float]:
+    (slots, columns, weights, unknown_weight), (values, clusters, starts) = index, centroids
+    cosines, square = np.zeros(k), 1e-12
+    for place, term in enumerate(ids):
+        column = columns[slot_of(slots, term)]
+        weight = np.sqrt(counts[place]) * (weights[column] if column >= 0 else unknown_weight)
+        square += weight * weight
+        if column >= 0:
+            for entry in range(starts[column], starts[column + 1]):
+                cosines[clusters[entry]] += weight * values[entry]
+    best = int(cosines.argmax())
+    if cosines[best] < _FIT * np.sqrt(square):
+        return -1, 0.0
+    return best, 1 / float(((cosines / cosines[best]) ** _SHARPNESS).sum())

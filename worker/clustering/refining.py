@@ -1,0 +1,99 @@
+"""Corrects the map's borders in term space. Two dimensions cannot put every document beside its like."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from worker.clustering.matrix import Sparse, by_class, parts, with_data
+from worker.kernels import Floats, Ints, kernel, prange, threaded_kernel
+
+_SMOOTHING = 1.5  # the window's own term distribution, in units of an average cluster's mass
+_SHARPNESS = 5.0  # the weight of the terms' evidence against the neighbours' vote
+_VOTE_FLOOR = 0.02
+_INERTIA = 1.0  # added to the log odds of the cluster that a document was in before
+
+
+def refine(tfidf: csr_array, p: csr_array, labels: Ints, before: Ints, rounds: int) -> tuple[Ints, Floats]:
+    """Moves each document to the likeliest cluster, and gives the probability of that cluster.
+
+    The likelihood is naive Bayes with the document left out of its own cluster, times the share of
+    its neighbours that are there. `before` has the cluster that each document leans to, or −1.
+    """
+    k = int(labels.max()) + 1
+    background = np.bincount(tfidf.indices, tfidf.data, tfidf.shape[1]).astype(np.float32) * np.float32(
+        _SMOOTHING / k
+    )
+    confidence = np.ones(len(labels), np.float32)
+    for _ in range(rounds):
+        masses = by_class(
+            with_data(tfidf, tfidf.data * np.repeat(confidence, np.diff(tfidf.indptr))), labels, k
+        ).tocsc()
+        totals = np.bincount(masses.indices, masses.data, k).astype(np.float32)
+        labels, confidence = _reassign(
+            parts(tfidf),
+            parts(p),
+            parts(masses),
+            totals,
+            background,
+            (labels, confidence, before),
+            (_SHARPNESS, _VOTE_FLOOR, _INERTIA),
+        )
+    return labels, confidence
+
+
+@threaded_kernel
+def _reassign(
+    rows: Sparse,
+    graph: Sparse,
+    clusters: Sparse,
+    totals: Floats,
+    background: Floats,
+    state: tuple[Ints, Floats, Ints],
+    tune,
+) -> tuple[Ints, Floats]:
+    (weights, terms, row_starts), (masses, owners, term_starts) = rows, clusters
+    (links, neighbours, graph_starts), (labels, confidence, before) = graph, state
+    sharp, vfloor, inertia = tune
+    gains = np.empty(len(masses), np.float32)
+    for term in prange(len(background)):
+        for entry in range(term_starts[term], term_starts[term + 1]):
+            gains[entry] = np.log(np.float32(1) + masses[entry] / background[term])
+    n, k, smoothing = len(labels), len(totals), background.sum()
+    moved, certainty = np.empty(n, np.int32), np.empty(n, np.float32)
+    for lane in prange(16):
+        scores, votes = np.empty(k, np.float32), np.empty(k, np.float32)
+        for row in range(lane, n, 16):
+            own, length, without = labels[row], np.float32(1e-20), np.float32(0)
+            scores[:], votes[:] = 0, 0
+            for entry in range(row_starts[row], row_starts[row + 1]):
+                term, weight, mass = terms[entry], weights[entry], np.float32(0)
+                for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
+                    scores[np.uint32(owners[place])] += weight * gains[place]
+                    mass += masses[place] * (owners[place] == own)
+                without += weight * np.log(
+                    np.float32(1) + max(mass - weight * confidence[row], np.float32(0)) / background[term]
+                )
+                length += weight
+            scores[own] = without
+            total = 1e-30
+            for place in range(graph_starts[row], graph_starts[row + 1]):
+                vote = links[place] * confidence[neighbours[place]]
+                votes[labels[neighbours[place]]] += vote
+                total += vote
+            for cluster in range(k):
+                mass = totals[cluster] - (length * confidence[row] if cluster == own else 0)
+                evidence = scores[cluster] / length - np.log(mass + smoothing)
+                scores[cluster] = (
+                    sharp * evidence
+                    + np.log(votes[cluster] / total + vfloor)
+                    + inertia * (cluster == before[row])
+                )
+            moved[row], certainty[row] = _likeliest(scores)
+    return moved, certainty
+
+
+@kernel
+def _likeliest(scores: Floats) -> tuple[int, float]:
+    best, total = int(scores.argmax()), 0.0
+    for score in scores:
+        total += np.exp(score - scores[best])
+    return best, 1 / total

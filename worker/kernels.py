@@ -1,0 +1,63 @@
+"""How numeric kernels are compiled, and how many threads they may use."""
+
+import contextlib
+import functools
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar, cast
+
+import joblib
+import numba
+import numpy as np
+import threadpoolctl
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Ints = NDArray[np.int32]
+Longs = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# joblib counts a container's CPU quota as well as the affinity mask; numba counts only the mask.
+THREADS: int = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)
+
+# An OpenMP thread spins between parallel loops. A short spin bridges the gap between two t-SNE
+# iterations, and still frees the core for Redis or another feed.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+
+prange = cast(Callable[[int], Iterable[int]], numba.prange)
+
+# Sums may be reordered, so that loops vectorise. Infinities keep their meaning.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH}
+
+
+def kernel(function: Function) -> Function:
+    """Compiled once for this processor and cached on disk. It releases the GIL."""
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def threaded_kernel(function: Function) -> Function:
+    """A kernel with `prange` loops. Each thread writes only its own rows, so the result is repeatable."""
+    return cast(Function, numba.njit(parallel=True, **_OPTIONS)(function))
+
+
+@functools.cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401 (numba's `dot` calls SciPy's BLAS, which must be loaded to be limited)
+
+    return threadpoolctl.ThreadpoolController().select(user_api="blas")
+
+
+_CORES = threading.RLock()
+
+
+@contextlib.contextmanager
+def all_cores() -> Iterator[None]:
+    """Gives the cores to one caller's threaded kernels, and holds BLAS to one thread so as not to fight them."""
+    with _CORES, _blas().limit(limits=1):
+        numba.set_num_threads(THREADS)
+        yield

@@ -1,0 +1,95 @@
+"""A document's terms. This is the only stage that reads text, and it runs once for each document."""
+
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from msgspec import Struct
+
+from worker.kernels import THREADS, Floats, Ints, Longs
+from worker.model import Document
+from worker.settings import ClusterSettings
+from worker.text import counting
+from worker.text.credits import without_credit_lines, without_credits
+from worker.text.normalise import normalise, unwrap, without_markup
+from worker.text.segment import WORD_BREAK, segment, segmenter
+from worker.text.stop_words import STOP_WORDS
+
+_BATCH = 40  # documents for one call of the segmenter
+_TITLE_CHARACTERS = 300
+_OPENING_CHARACTERS = 80
+_COMPARED_LETTERS = 1000
+_SHORT_BODY = 120  # letters; a shorter body may be a stock notice under many titles
+
+
+class Terms(Struct, frozen=True, eq=False, gc=False):
+    """All that clustering needs of one document."""
+
+    ids: Longs
+    counts: Floats
+    spans: Ints
+    words: bytes  # the segmented text in UTF-16, which the spans point into
+    letters: counting.Units  # what reprints are recognised by
+    anchors: Longs  # what they are looked up by
+    digest: bytes  # of the content: it gives documents an order that does not depend on their arrival
+    title: str  # for display: as it came, or else the opening words
+
+    def spelling(self, place: int, margin: int = 0) -> str:
+        """The term at this place in `ids` as it was written, with `margin` units on each side."""
+        start, length = divmod(int(self.spans[place]), 256)
+        units = self.words[2 * max(0, start - margin) : 2 * (start + length + margin)]
+        return units.decode("utf-16-le", "ignore").replace(WORD_BREAK, "")
+
+
+def _opening(body: str) -> str:
+    """The first line that is no credit, for a document without a title."""
+    lines = without_credit_lines(body[: 8 * _OPENING_CHARACTERS]).splitlines()
+    first = next((line for line in lines if sum(map(str.isalpha, line[:40])) > 3), body)
+    return " ".join(first.lstrip()[: 2 * _OPENING_CHARACTERS].split())[:_OPENING_CHARACTERS]
+
+
+class Analyser:
+    def __init__(self, settings: ClusterSettings) -> None:
+        self._cut = segmenter(settings.segmenter, [normalise(word) for word in settings.dictionary])
+        self._table = counting.letter_table()
+        words = STOP_WORDS | {normalise(word) for word in settings.stop_words}
+        ids = [counting.word_id(counting.units_of(word), self._table) for word in sorted(words)]
+        self._stop_ids = counting.id_set(np.array(ids, np.int64))
+
+    def analyse(self, documents: Sequence[Document]) -> list[Terms]:
+        if len(documents) <= _BATCH:
+            return self._analyse(documents)
+        batches = [documents[start : start + _BATCH] for start in range(0, len(documents), _BATCH)]
+        with ThreadPoolExecutor(THREADS) as threads:
+            return [terms for batch in threads.map(self._analyse, batches) for terms in batch]
+
+    def _analyse(self, documents: Sequence[Document]) -> list[Terms]:
+        texts, titles = [], []
+        for document in documents:
+            body = without_markup(document.text)
+            texts.append(
+                normalise(without_markup(document.title))[:_TITLE_CHARACTERS] if document.title else ""
+            )
+            texts.append(without_credits(unwrap(without_credit_lines(normalise(body)))))
+            titles.append(document.title or _opening(body))
+        segmented = segment(self._cut, texts)
+        return list(map(self._terms, segmented[::2], segmented[1::2], titles))
+
+    def _terms(self, title: str, body: str, shown: str) -> Terms:
+        words = f"{title}\n{body}".encode("utf-16-le")
+        units, title_end = np.frombuffer(words, np.uint16), len(title.encode("utf-16-le")) // 2
+        ids, counts, spans = counting.count_terms(units, title_end, self._table, self._stop_ids)
+        letters = counting.letters_of(units[title_end:], self._table, _COMPARED_LETTERS)
+        if len(letters) < _SHORT_BODY:
+            letters = counting.letters_of(units, self._table, _COMPARED_LETTERS)
+        return Terms(
+            ids,
+            counts,
+            spans,
+            words,
+            letters,
+            counting.anchors_of(letters),
+            hashlib.sha256(words).digest(),
+            shown,
+        )

@@ -1,0 +1,198 @@
+"""Segmented text to counted terms. A term is a 64-bit hash, so there is no vocabulary to grow."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.kernels import Floats, Ints, Longs, kernel
+from worker.text.segment import WORD_BREAK
+
+Units = NDArray[np.uint16]
+
+# The two lowest bits of a term's id give its kind.
+WORD, CHARACTER, PREFIX = 0, 1, 2
+KIND = 3
+
+_BREAK = ord(WORD_BREAK)
+_SEED, _PRIME, _MIXER = np.uint64(0x3C6EF372FE94F82B), np.uint64(0x100000001B3), np.uint64(0x2545F4914F6CDD1D)
+_PREFIX_LETTERS = 5
+_MAX_WORD = 32  # a longer run of letters is a code or an address
+_TITLE_WEIGHT = 2.0
+
+# A word's characters, or its first letters, link texts that share few whole words. Short texts need
+# that; in a long one, only this much of the opening is read so.
+_OPENING = 300
+
+_ANCHORS, _ANCHOR_LETTERS, _ANCHORED = 8, 12, 200
+
+
+@functools.cache
+def letter_table() -> Units:
+    """Each UTF-16 unit in lower case, or 0 if it is no letter or digit."""
+    letters = (chr(code) for code in range(0x10000))
+    return np.array([ord(each.lower()[0]) if each.isalnum() else 0 for each in letters], np.uint16)
+
+
+def units_of(text: str) -> Units:
+    return np.frombuffer(text.encode("utf-16-le"), np.uint16)
+
+
+@kernel
+def _is_han(unit: int) -> bool:
+    return 0x3400 <= unit <= 0x9FFF
+
+
+@kernel
+def hash_of(letters: Units, count: int) -> np.uint64:
+    """Of the first `count` letters. Unsigned, because the compiler takes signed overflow to be impossible."""
+    state = _SEED
+    for i in range(count):
+        state = (state ^ np.uint64(letters[i])) * _PRIME
+    state = (state ^ (state >> np.uint64(31))) * _MIXER
+    return state ^ (state >> np.uint64(29))
+
+
+@kernel
+def _term_id(letters: Units, count: int, kind: int) -> int:
+    return int(np.int64(hash_of(letters, count)) & ~KIND | kind)
+
+
+@kernel
+def word_id(word: Units, table: Units) -> int:
+    """The id under which `count_terms` looks a word up among the stop words."""
+    return _term_id(table[word], len(word), WORD)
+
+
+@kernel
+def id_set(ids: Longs) -> Longs:
+    """An open-addressed table, in which 0 is an empty slot."""
+    slots = np.zeros(table_size(2 * len(ids)), np.int64)
+    for term in ids:
+        slots[slot_of(slots, term)] = term
+    return slots
+
+
+@kernel
+def table_size(entries: int) -> int:
+    size = 16
+    while size < 2 * entries:
+        size *= 2
+    return size
+
+
+@kernel
+def slot_of(slots: Longs, term: int) -> int:
+    """Where the term is, or else the empty slot where it belongs."""
+    mask = len(slots) - 1
+    slot = (term >> 2) & mask
+    while slots[slot] != term and slots[slot] != 0:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _singular(word: Units, size: int) -> int:
+    """Strips a regular English plural in place. A full stemmer clustered no better."""
+    if size < 4 or word[size - 1] != ord("s") or word[size - 2] in (ord("s"), ord("u"), ord("i")):
+        return size
+    if size > 4 and word[size - 2] == ord("e") and word[size - 3] == ord("i"):
+        word[size - 3] = ord("y")
+        return size - 2
+    return size - 1
+
+
+@kernel
+def _word_end(text: Units, start: int, table: Units) -> tuple[int, bool]:
+    """Where the word at `start` ends, and whether it is Chinese.
+
+    The segmenter is trusted only for words with a Chinese character: it cuts café in two.
+    """
+    end, chinese = start, False
+    while end < len(text) and table[text[end]]:
+        chinese |= _is_han(text[end])
+        end += 1
+    while not chinese and end + 1 < len(text) and text[end] == _BREAK:
+        after = end + 1
+        while after < len(text) and table[text[after]] and not _is_han(text[after]):
+            after += 1
+        if after == end + 1 or (after < len(text) and _is_han(text[after])):
+            break
+        end = after
+    return end, chinese
+
+
+@kernel
+def count_terms(text: Units, title_end: int, table: Units, stop_ids: Longs) -> tuple[Longs, Floats, Ints]:
+    """Each distinct term's id, its count, and its last span in `text`, as start × 256 + length."""
+    capacity = len(text) // 2 + min(len(text), title_end + 2 * _OPENING) + 2
+    slots = np.zeros(table_size(capacity), np.int64)
+    places = np.empty(len(slots), np.int32)
+    ids, counts, spans = (
+        np.empty(capacity, np.int64),
+        np.zeros(capacity, np.float32),
+        np.empty(capacity, np.int32),
+    )
+    word, found = np.empty(_MAX_WORD, np.uint16), np.empty(_MAX_WORD + 1, np.int64)
+    distinct = end = read = 0
+    while end < len(text):
+        if not table[text[end]]:
+            end += 1
+            continue
+        start = end
+        end, chinese = _word_end(text, start, table)
+        size = digits = 0
+        for unit in text[start:end]:
+            if unit != _BREAK:
+                word[min(size, _MAX_WORD - 1)] = table[unit]
+                digits += ord("0") <= unit <= ord("9")
+                size += 1
+        read += size if start >= title_end else 0
+        if size > _MAX_WORD or digits == size or stop_ids[slot_of(stop_ids, _term_id(word, size, WORD))]:
+            continue
+
+        terms = 0
+        if size > 1:
+            found[0], terms = _term_id(word, size if chinese else _singular(word, size), WORD), 1
+        if read <= _OPENING and chinese:
+            for i in range(size):
+                if _is_han(word[i]) and not stop_ids[slot_of(stop_ids, _term_id(word[i:], 1, WORD))]:
+                    found[terms] = _term_id(word[i:], 1, CHARACTER)
+                    terms += 1
+        elif read <= _OPENING and size >= _PREFIX_LETTERS:
+            found[terms] = _term_id(word, _PREFIX_LETTERS, PREFIX)
+            terms += 1
+        for term in found[:terms]:
+            slot = slot_of(slots, term)
+            if not slots[slot]:
+                slots[slot], places[slot], ids[distinct] = term, distinct, term
+                distinct += 1
+            counts[places[slot]] += _TITLE_WEIGHT if start < title_end else 1.0
+            spans[places[slot]] = start * 256 + end - start
+    return ids[:distinct].copy(), counts[:distinct].copy(), spans[:distinct].copy()
+
+
+@kernel
+def letters_of(text: Units, table: Units, limit: int) -> Units:
+    """The first letters and digits, in lower case and with nothing between them."""
+    letters, count = np.empty(min(limit, len(text)), np.uint16), 0
+    for unit in text:
+        if table[unit] and count < len(letters):
+            letters[count] = table[unit]
+            count += 1
+    return letters[:count].copy()
+
+
+@kernel
+def anchors_of(letters: Units) -> Longs:
+    """The least shingle hashes of the opening. A copy shares some, even with a new start or a cut end."""
+    anchors = np.full(_ANCHORS, np.iinfo(np.int64).max, np.int64)
+    size = min(_ANCHOR_LETTERS, len(letters))
+    for start in range(min(len(letters), _ANCHORED) - size + 1):
+        shingle = np.int64(hash_of(letters[start:], size))
+        place = shingle & (_ANCHORS - 1)
+        anchors[place] = min(anchors[place], shingle)
+    for place in range(_ANCHORS):
+        if anchors[place] == np.iinfo(np.int64).max:
+            anchors[place] = anchors.min()
+    return anchors

@@ -1,0 +1,59 @@
+"""Datelines, bylines and sign-offs. They tell who sent a story, not what it is about.
+
+The patterns expect normalised text, and search only its two ends, so their cost is bounded.
+"""
+
+import re
+
+_HEAD, _TAIL = 160, 80
+
+_HAN = r"[\u4e00-\u9fff]"
+_ROLE = r"(?:记者|通讯员|实习生|编译|特派员|责任编辑|编辑|责编|作者|来源|摄影)"
+_LABEL = rf"(?:{_ROLE}|日期|版号|时间|发布时间|发信人|发信站|信区)"
+
+# A line such as 来源:某报 or 【作者】某人, before lines are unwrapped.
+_CREDIT_LINE = re.compile(rf"^[ (\[【]{{0,8}}{_LABEL} ?[:】\]/][^\n。]{{0,60}}$", re.MULTILINE)
+
+# Each of these runs only if its cheap marker is there.
+_DATE_MARK = re.compile(rf"日(?:{_HAN}{{0,2}}电|讯|消息)|[报网社线]讯")
+_DATELINE = re.compile(
+    rf"(?:{_HAN}{{2,14}} ?\d{{1,2}} ?月 ?\d{{1,2}} ?日(?:[专急]?电(?![影视话脑力子信台动池商网器])|讯|消息)"
+    rf"|{_HAN}{{1,6}}[报网社线]讯(?![息号问]))"
+)
+_BYLINE_MARK = re.compile(_ROLE)
+_BYLINE = re.compile(
+    rf"[(\[〔【][^()\[\]〔〕【】]{{0,12}}{_ROLE}[^()\[\]〔〕【】]{{0,50}}[)\]〕】]"
+    rf"|(?:本报|本台|本网|新华社|特约)?记者 ?{_HAN}{{2,3}}(?:[、 ]{_HAN}{{2,3}}){{0,4}} ?(?:{_HAN}{{2}})?报[道导]"
+    rf"|{_ROLE} ?:[^\n。]{{1,20}}$"
+)
+_ENGLISH = re.compile(
+    r"\A\s*(?:By [A-Z][\w.'-]+(?: (?:and )?[A-Z][\w.'-]+){1,5}(?:,[^\n]{0,40})?\n\s*)?"
+    r"(?:[A-Z][\w .,/'-]{1,40}? ?\([A-Z][\w .]{1,24}\) ?[-–—:]{1,2} |[A-Z][A-Z .]{2,24}(?:, [\w .]{2,20})? ?[-–—]{1,2} )?"
+)
+_ENGLISH_END = re.compile(r"\((?:Additional reporting|Reporting|Writing|Editing) by [^()]*\)\s*\Z")
+
+
+def _at_both_ends(pattern: re.Pattern[str], text: str) -> str:
+    if len(text) <= _HEAD + _TAIL:
+        return pattern.sub(" ", text)
+    # Whole lines where there are any, so that `$` does not match in the middle of one.
+    head = max(text.find("\n", _HEAD, 2 * _HEAD), _HEAD)
+    tail = max(head, len(text) - _TAIL)
+    return pattern.sub(" ", text[:head]) + text[head:tail] + pattern.sub(" ", text[tail:])
+
+
+def without_credit_lines(text: str) -> str:
+    return text if text.isascii() else _at_both_ends(_CREDIT_LINE, text)
+
+
+def without_credits(text: str) -> str:
+    if opening := _ENGLISH.match(text, 0, _HEAD):
+        text = text[opening.end() :]
+    if ending := _ENGLISH_END.search(text, max(0, len(text) - _HEAD)):
+        text = text[: ending.start()]
+    if mark := _DATE_MARK.search(text, 0, _HEAD):
+        start, end = max(0, mark.start() - 24), mark.end() + 1
+        text = text[:start] + _DATELINE.sub(" ", text[start:end], 1) + text[end:]
+    if _BYLINE_MARK.search(text, 0, _HEAD) or _BYLINE_MARK.search(text, max(0, len(text) - _TAIL)):
+        text = _at_both_ends(_BYLINE, text)
+    return text

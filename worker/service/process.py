@@ -25,6 +25,8 @@ _READ_CHARACTERS = 2_000_000
 _DOCUMENTS_PER_TIMEOUT = 10_000
 
 _STARTING = threading.Lock()  # multiprocessing reaps other threads' children when it starts one
+_FIRST = threading.Lock()  # taken for good by the first process
+_FIRST_ANSWERED = threading.Event()
 
 
 class EngineFailure(Exception):
@@ -138,6 +140,16 @@ class EngineProcess:
                 raise EngineFailure("memory", f"more memory than the limit (--max-memory {limit >> 20})")
 
     def _run(self) -> None:
+        """The worker's first process warms up alone, so that kernels are compiled once, not once a feed."""
+        first = _FIRST.acquire(blocking=False)
+        if not first:
+            _FIRST_ANSWERED.wait()
+        if not self._closed:
+            self._live()
+        if first:
+            _FIRST_ANSWERED.set()
+
+    def _live(self) -> None:
         """Starts the process, then receives from it until it ends."""
         # Children of one server that has imported the engine share its pages, and start in a moment.
         context = multiprocessing.get_context("forkserver")
@@ -178,6 +190,7 @@ class EngineProcess:
     def _receive(self, reply: child.Reply) -> None:
         self._replies.append(reply)
         self.ready |= isinstance(reply, Ready)
+        _FIRST_ANSWERED.set()
         self.wake.set()
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.checker import check, in_window, key, rejected, send, snapshot, story, updates
+from tests.support.checker import Checker, check, in_window, key, rejected, send, snapshot, story, updates
 from tests.support.programs import wirecluster
 from tests.support.topologies import LossyProxy
 from tests.support.workers import eventually
@@ -90,6 +90,17 @@ def test_input_trimmed_unread_is_counted_and_logged(server, client, workers):
     check(client, ids)
     eventually(lambda: worker.metric("lost_documents_total") == 15)
     assert eventually(lambda: worker.logs("lost"))[0]["entries"] == 15
+
+
+def test_input_trimmed_between_its_arrival_and_its_window_is_lost_and_removed(server, client, workers):
+    first = workers.start(server.url, "--max-wait", 600)
+    ids = send(client, range(5))
+    eventually(lambda: len(Checker().follow(client).view) == 5)
+    first.stop()
+    client.xtrim(key("in"), maxlen=2, approximate=False)
+    second = workers.start(server.url, *EAGER)
+    assert check(client, ids[3:]).removed.keys() == set(ids[:3])
+    eventually(lambda: second.metric("lost_documents_total") == 3)
 
 
 def test_a_stream_made_anew_with_lower_ids_is_read_and_the_window_kept(server, client, workers):

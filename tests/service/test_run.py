@@ -1,5 +1,6 @@
 """The worker from end to end, on a healthy server."""
 
+import itertools
 import json
 import socket
 import subprocess
@@ -92,6 +93,43 @@ def test_a_bad_entry_alone_is_rejected_with_its_content(server, client, workers)
     assert client.xlen(key("rejected")) == 1
 
 
+def test_no_odd_value_stops_a_feed_or_its_next_owner(server, client, workers):
+    odd = [
+        '"\\ud800"',
+        '"\\u0000"',
+        "1e999",
+        "NaN",
+        "-0.0",
+        "9" * 30,
+        "9" * 5000,
+        '"inf"',
+        "[]",
+        "{}",
+        "null",
+        "true",
+    ]
+    odd += [
+        '"0001-01-01T00:00:00+14:00"',
+        '"9999-12-31T23:59:59-12:00"',
+        '"2020-01-01T00:00:00+99:00"',
+        '"r:x"',
+    ]
+    names = ["id", "title", "text", "version", "status", "embargo", "published", "source", "url"]
+    for number, (name, value) in enumerate(itertools.product(names, odd)):
+        record = {"id": f'"odd{number}"', "title": '"flood"', name: value}
+        client.xadd(
+            key("in"), {"json": "{" + ",".join(f'"{field}":{text}' for field, text in record.items()) + "}"}
+        )
+        client.xadd(key("in"), {"id": f"plain{number}", "title": "flood", name: value.strip('"')})
+    for number in range(2):
+        ids = send(client, [number])
+        worker = workers.drain(server.url)
+        assert in_window(client)[-1:] == ids
+        assert not [each for each in worker.logs() if each["level"] == "error"]
+    assert Checker().follow(client).removed == {}
+    assert b"poison" not in {each[b"kind"] for each in rejected(client)}
+
+
 def test_resend_brings_back_what_a_new_setting_can_read(server, client, workers):
     client.xadd(key("in"), {"id": "local", "title": "flood", "embargo": "2020-01-01T08:00:00"})
     client.xadd(key("in"), {"id": "empty"})
@@ -127,7 +165,7 @@ def test_an_embargo_outlasts_trimming_and_a_restart_and_ends_on_an_idle_feed(ser
         assert b"never" not in fields[b"json"]
         assert b"soon" not in fields[b"json"] or int(id_.split(b"-")[0]) >= int(release * 1000)
     assert "sealed" not in first.log.read_text() + second.log.read_text()
-    assert second.metric("embargoed_documents") == 1
+    eventually(lambda: second.metric("embargoed_documents") == 1)
 
 
 def test_old_documents_leave_an_idle_feed_but_only_after_a_window(server, client, workers):

@@ -13,6 +13,7 @@ from tests.support.checker import check, key, send
 from tests.support.programs import WIRECLUSTER, program, server_program, wirecluster
 from tests.support.topologies import Cluster, client_of, replicated, sentinel
 from tests.support.workers import eventually
+from worker.errors import StoreError
 from worker.store.connect import NotReplicated, connect
 from worker.store.keys import Keys
 from worker.store.server import PrivateServer, free_port
@@ -54,6 +55,19 @@ def test_a_slot_moves_in_mid_run(brand, tmp_path, workers):
             assert plain.feeds() == sorted(feeds)
 
 
+def test_a_cluster_fails_over_from_the_only_server_in_the_url(tmp_path, workers):
+    with Cluster(server_program(), tmp_path) as cluster:
+        holder = cluster.holder(key("in"))
+        replica = cluster.add_replica(holder)
+        workers.start(cluster.servers[holder].url, *EAGER).ready()
+        ids = send(cluster.clients[holder], range(300))
+        eventually(lambda: cluster.clients[holder].wait(1, 200))
+        cluster.servers[holder].kill()
+        replica.execute_command("CLUSTER", "FAILOVER", "TAKEOVER")
+        eventually(lambda: replica.xlen(key("in")), tolerate=redis.ResponseError)
+        check(replica, ids + send(replica, range(300, 350)))
+
+
 def test_writes_wait_for_a_replica(tmp_path, workers):
     with replicated(server_program(), tmp_path) as (primary, replica), connect(primary.url) as connection:
         worker = workers.start(primary.url, *EAGER).ready()
@@ -75,25 +89,76 @@ def test_a_replica_is_refused(tmp_path):
     assert result.returncode == 4 and "is a replica" in result.stderr
 
 
-def test_tls_and_a_unix_socket(tmp_path_factory, workers):
-    folder, port = tmp_path_factory.mktemp("tls"), free_port()  # a socket's path must be short
-    certificate, secret, path = folder / "cert.pem", folder / "key.pem", folder / "s"
+@pytest.fixture
+def tls(tmp_path):
+    """A server's TLS settings, and the query by which a URL trusts its certificate."""
+    certificate, secret = tmp_path / "cert.pem", tmp_path / "key.pem"
     request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(
-        [program("openssl"), *request.split(), "-keyout", secret, "-out", certificate],
-        check=True,
-        capture_output=True,
-    )
-    arguments = f"--tls-port {port} --tls-auth-clients no --unixsocket {path}".split()
-    arguments += ["--tls-cert-file", str(certificate), "--tls-key-file", str(secret)]
-    with PrivateServer(server_program(), folder / "redis", arguments) as server:
-        client, ids = client_of(server), []
-        for url in (f"rediss://127.0.0.1:{port}?ssl_ca_certs={certificate}", f"unix://{path}"):
-            ids += send(client, range(len(ids), len(ids) + 5))
-            workers.drain(url)
-            check(client, ids, seconds=0)
-        untrusted = wirecluster("status", "--redis", f"rediss://127.0.0.1:{port}")
-        assert untrusted.returncode == 4 and "certificate verify failed" in untrusted.stderr
+    command = [program("openssl"), *request.split(), "-keyout", secret, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    settings = [
+        "--tls-auth-clients",
+        "no",
+        "--tls-cert-file",
+        str(certificate),
+        "--tls-key-file",
+        str(secret),
+    ]
+    return [*settings, "--tls-ca-cert-file", str(certificate)], f"?ssl_ca_certs={certificate}"
+
+
+def test_tls_a_unix_socket_and_tls_through_sentinel(tmp_path_factory, tls, workers):
+    settings, trust = tls
+    folder, port, watcher = tmp_path_factory.mktemp("s"), free_port(), free_port()  # a socket's path is short
+    config = folder / "sentinel.conf"
+    config.write_text(f"bind 127.0.0.1\nport 0\ndir {folder}\nsentinel monitor wires 127.0.0.1 {port} 1\n")
+    watching = [
+        server_program(),
+        config,
+        "--sentinel",
+        *settings,
+        "--tls-replication",
+        "yes",
+        "--tls-port",
+        str(watcher),
+    ]
+    arguments = [*settings, "--tls-port", str(port), "--unixsocket", str(folder / "s")]
+    urls = [
+        f"rediss://127.0.0.1:{port}{trust}",
+        f"unix://{folder}/s",
+        f"rediss+sentinel://127.0.0.1:{watcher}/wires{trust}",
+    ]
+    with (
+        PrivateServer(server_program(), folder / "redis", arguments) as server,
+        subprocess.Popen(watching) as process,
+    ):
+        try:
+            client, ids = client_of(server), []
+            for url in urls:
+                eventually(lambda url=url: connect(url), tolerate=StoreError).close()
+                ids += send(client, range(len(ids), len(ids) + 5))
+                workers.drain(url)
+                check(client, ids, seconds=0)
+            untrusted = wirecluster("status", "--redis", f"rediss://127.0.0.1:{port}")
+            assert untrusted.returncode == 4 and "certificate verify failed" in untrusted.stderr
+            mistaken = wirecluster(
+                "run", "--metrics", "off", "--redis", f"rediss://127.0.0.1:{watcher}{trust}"
+            )
+            assert mistaken.returncode == 4 and "is a Sentinel" in mistaken.stderr
+        finally:
+            process.kill()
+
+
+def test_tls_in_a_cluster(tmp_path, tls, workers):
+    (settings, trust), port = tls, free_port()
+    arguments = f"--tls-port {port} --tls-cluster yes --cluster-enabled yes --cluster-port {free_port()}"
+    with PrivateServer(server_program(), tmp_path / "redis", [*settings, *arguments.split()]) as server:
+        client = client_of(server)
+        client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+        eventually(lambda: client.cluster("INFO")["cluster_state"] == "ok")
+        ids = send(client, range(5))
+        workers.drain(f"rediss+cluster://127.0.0.1:{port}{trust}")
+        check(client, ids, seconds=0)
 
 
 def documented_user(client, name):

@@ -96,6 +96,22 @@ class Cluster:
                 return number
         raise AssertionError(f"nobody serves {key}")
 
+    def add_replica(self, number):
+        """Returns a client of a new replica of that primary, once it is in step."""
+        primary, first = self.clients[number], self.servers[number]
+        arguments = ["--cluster-enabled", "yes", "--cluster-port", str(free_port())]
+        server = PrivateServer(first.program, first.folder.with_name("replica"), arguments)
+        replica = client_of(self.stack.enter_context(server))
+        primary.config_set("repl-diskless-sync-delay", 0)
+        for other, bus in zip(self.servers, self.buses, strict=True):
+            replica.execute_command("CLUSTER", "MEET", "127.0.0.1", other.port, bus)
+        name = primary.execute_command("CLUSTER", "MYID")
+        eventually(
+            lambda: replica.execute_command("CLUSTER", "REPLICATE", name), tolerate=redis.ResponseError
+        )
+        eventually(lambda: replica.info("replication")["master_link_status"] == "up")
+        return replica
+
     def move_slot(self, key, midway=lambda: None):
         """Moves the key's slot to the next primary, and calls `midway` when one key has gone ahead."""
         old = self.holder(key)

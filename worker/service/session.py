@@ -58,6 +58,8 @@ class Session:
         self._last_position: int | None = None  # where a drain stops reading
         if saved.snapshot and saved.checkpoint.published_at:
             context.monitor.show(keys.feed, saved.snapshot.metrics, saved.checkpoint.published_at)
+        else:
+            context.monitor.clusters.labels(keys.feed).set(0)
 
     def run(self, engine: EngineProcess, stop: threading.Event) -> None:
         """Returns when told to stop, or when a drain is complete."""

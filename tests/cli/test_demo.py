@@ -54,7 +54,7 @@ def test_the_sample_streams_to_its_end_whatever_is_set_for_a_real_deployment(mon
     assert done.returncode == 0, done.stderr
     assert "streamed 200 documents; the sample is fiction" in done.stderr
     assert "台风" in done.stdout
-    assert list(temporary.glob("wirecluster-*")) == []
+    assert list(temporary.iterdir()) == []
 
 
 def test_on_a_terminal_the_page_stays_until_ctrl_c(tmp_path, temporary):
@@ -68,7 +68,7 @@ def test_on_a_terminal_the_page_stays_until_ctrl_c(tmp_path, temporary):
     os.close(main)
     os.close(terminal)
     assert demo.returncode == 0
-    assert list(temporary.glob("wirecluster-*")) == []
+    assert list(temporary.iterdir()) == []
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)

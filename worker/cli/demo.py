@@ -45,13 +45,14 @@ def _stream(stack: "Stack", documents: Iterable[Document], then: Callable[[int, 
 
     with ThreadPoolExecutor(1) as pool:
         watcher = pool.submit(watch)
+        while_watched = itertools.takewhile(lambda _: not watcher.done(), documents)  # `head` may leave early
 
         def wait_until_printed(seq: int) -> None:
             stack.wait_for(lambda: watcher.result() if watcher.done() else printed >= seq)
 
         try:
             wait_until_printed(0)
-            sent = send_checked(documents, stack.url, FEED)
+            sent = send_checked(while_watched, stack.url, FEED)
             seq, rejected, embargoed = stack.wait_until_published(sent)
             wait_until_printed(seq)
             then(sent, rejected, embargoed)
@@ -64,9 +65,9 @@ def _stream(stack: "Stack", documents: Iterable[Document], then: Callable[[int, 
 @option("--stay/--no-stay", default=None, help="Keep the page up until Ctrl-C.  [default: on a terminal]")
 @option(
     "--rate",
-    type=click.FloatRange(0),
+    type=click.IntRange(0, 10**9),
     metavar="N",
-    help=f"Documents a second; 0 is full speed.  [default: {sample.RATE:g} for the sample, 0 for files]",
+    help=f"Documents a second; 0 is full speed.  [default: {sample.RATE} for the sample, 0 for files]",
 )
 @option("--window", type=click.IntRange(1, MAX_WINDOW), default=2000, metavar="N", help="As for run.")
 @cluster_options
@@ -74,7 +75,7 @@ def _stream(stack: "Stack", documents: Iterable[Document], then: Callable[[int, 
 def command(
     files: tuple[str, ...],
     stay: bool | None,
-    rate: float | None,
+    rate: int | None,
     window: int,
     clustering: ClusterSettings,
     reading: ReadOptions,

@@ -8,10 +8,10 @@ from worker.model import Document
 
 SAMPLE = Path(__file__).with_name("sample.jsonl")
 NOTICE = "the sample is fiction, written by a language model"
-RATE = 20.0  # documents a second: slow enough to see the clusters form
+RATE = 20  # documents a second: slow enough to see the clusters form
 
 
-def paced(documents: Iterable[Document], rate: float) -> Iterator[Document]:
+def paced(documents: Iterable[Document], rate: int) -> Iterator[Document]:
     """At most `rate` documents a second, or at full speed for 0."""
     started = time.monotonic()
     for number, document in enumerate(documents):

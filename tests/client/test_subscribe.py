@@ -4,6 +4,8 @@ import sys
 import threading
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import worker
 from tests.support.published import Publisher, window
@@ -91,6 +93,49 @@ def test_another_history_with_the_same_seq_and_ids_is_noticed(server, client, fe
     for _ in range(4):
         feed.window(SNOW)
     assert next(subscription).documents == SNOW.documents
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(steps=st.lists(st.sampled_from(["arrival", "window", "trim", "empty", "undo", "garbage", "read"])))
+def test_whatever_happens_to_the_stream_no_update_is_skipped_or_from_another_history(
+    server, client, monkeypatch, steps
+):
+    monkeypatch.setattr("worker.client.subscribe._RETRY_SECONDS", 0)
+    client.flushall()
+    feed = Publisher(client)
+    subscription = worker.subscribe(server.url)
+    last = next(subscription)
+    history = []  # the time of each update that Redis has had, by its seq
+    known = []
+
+    def publish():
+        history.append(feed.window(RAIN).time)
+
+    for step in [*steps, "read"]:
+        if step == "arrival":
+            history.append(feed.arrival("a").time)
+        elif step == "window":
+            publish()
+        elif step == "trim":
+            client.xtrim(feed.keys.updates, 1, approximate=False)
+        elif step == "garbage":
+            feed.seq += 1
+            client.xadd(feed.keys.updates, {"json": b"\xff"}, id=f"{feed.clock}-{feed.seq}")
+            history.append(None)
+        elif step == "empty":
+            client.flushall()
+            feed.seq, history[:] = 0, []
+        elif step == "undo" and history:
+            client.xdel(feed.keys.updates, f"{feed.clock}-{feed.seq}")
+            feed.seq, feed.clock = feed.seq - 1, feed.clock + 1
+            history.pop()
+            publish()
+        elif step == "read":
+            publish()
+            while last.time != history[-1]:
+                last = next(subscription)
+                known = history[: last.seq] if isinstance(last, Snapshot) else [*known, last.time]
+            assert known == history
 
 
 def test_an_outage_is_reported_once_and_costs_no_update(server, client, feed):

@@ -89,6 +89,19 @@ def test_hovering_and_clicking_a_dot_finds_its_title_in_the_tree(live):
     expect(live.locator("#card")).to_contain_text("confidence 90%")
 
 
+def test_documents_at_one_place_each_get_a_dot(page, site, feed):
+    made = window({"c1": FLOODS[:8]})
+    feed.window(replace(made, documents=[replace(each, x=0.0, y=0.0) for each in made.documents]))
+    page.goto(site.address)
+    page.locator(".story").click()
+    places = set()
+    for _ in made.documents:
+        page.keyboard.press("ArrowDown")
+        places.add(place := ring(page))
+        assert pixel(page, place) == colour(page, "flood")
+    assert len(places) == 8
+
+
 def test_the_grid_has_a_cell_of_the_storys_colour_for_each_document(live):
     live.get_by_role("button", name="Grid").click()
     row(live, "央行").click()
@@ -112,6 +125,7 @@ def test_a_new_window_keeps_colours_and_the_selection_and_dots_glide(live, feed)
     }""")
     feed.window(news(c3=[f"quake relief {number}" for number in range(30)]))
     expect(live.locator(".story").first).to_contain_text("quake")
+    expect(live.locator(".story").nth(1)).to_have_text("flood · warning · 020flood warning 0")  # no trend
     assert ring(live) != place
     assert live.evaluate("places.size") > 5
     assert before == colour(live, "央行") != colour(live, "quake")

@@ -99,9 +99,10 @@ class Subscriber:
             for entry, fields in entries:
                 if entry.decode() == since:
                     return History(windows[::-1], True)
-                summary = self._decode(fields.get(b"json", b""), Summary)
-                if summary.type == "window":
-                    windows.append(summary)
+                with contextlib.suppress(StoreError):  # an unreadable update must not hide the snapshot
+                    summary = self._decode(fields.get(b"json", b""), Summary)
+                    if summary.type == "window":
+                        windows.append(summary)
                 if len(windows) == _HISTORY_WINDOWS:
                     return History(windows[::-1], False)
                 until = f"({entry.decode()}"
@@ -128,11 +129,14 @@ class Subscriber:
             return None
         batch: list[Message] = []
         for seq, (entry, fields) in enumerate(entries, last.record.seq + 1):
-            update = self._decode(fields.get(b"json", b""), Update)
+            try:
+                update = self._decode(fields.get(b"json", b""), Update)
+            except StoreError:
+                break  # a gap like any other: the next snapshot is past it, or says what is wrong
             if update.seq != seq:
-                return batch or None
+                break
             batch.append(Message(update, fields[b"json"], entry.decode()))
-        return batch
+        return None if entries and not batch else batch
 
     def wait(self, last: Message) -> None:
         """Returns when there is an update after `last`, or after a second."""

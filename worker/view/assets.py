@@ -15,7 +15,8 @@ POLICY = (
 
 @functools.cache
 def assets() -> dict[str, str]:
-    return {each.name: each.read_text("utf-8") for each in (files("worker.view") / "static").iterdir()}
+    found = (files("worker.view") / "static").iterdir()
+    return {each.name: each.read_text("utf-8") for each in found if not each.name.startswith(".")}
 
 
 def document(head: str, script: str, start: object) -> str:

@@ -2,7 +2,7 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** Children that are false, null or undefined are left out. */
+/** Falsy children are left out, so that a condition can guard one. */
 export function element(tag, className, ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
@@ -11,7 +11,7 @@ export function element(tag, className, ...children) {
 }
 
 export function fill(parent, ...children) {
-  parent.replaceChildren(...children.filter((child) => child || child === 0));
+  parent.replaceChildren(...children.filter(Boolean));
 }
 
 /** Leaves an unchanged live region alone, so that screen readers do not repeat it. */

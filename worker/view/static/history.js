@@ -3,6 +3,17 @@
 const WINDOWS = 30;
 const EVENTS = 40;
 
+/** A story that is new and surging at once is one piece of news, with two types. */
+function newsOf(events, time) {
+  const news = new Map();
+  for (const { type, from, to } of events) {
+    if (type === "closed") continue;
+    if (!news.has(to.join())) news.set(to.join(), { types: [], from, to, time });
+    news.get(to.join()).types.push(type);
+  }
+  return news.values();
+}
+
 export class RecentHistory {
   #sizes = [];
   events = []; // newest first
@@ -11,7 +22,7 @@ export class RecentHistory {
   add(windows) {
     for (const { time, clusters, events } of windows) {
       this.#sizes.push(new Map(clusters.map((each) => [each.id, each.size])));
-      this.events.unshift(...events.filter((each) => each.type !== "closed").map((each) => ({ ...each, time })));
+      this.events.unshift(...newsOf(events, time));
     }
     this.#sizes = this.#sizes.slice(-WINDOWS);
     this.events = this.events.slice(0, EVENTS);

@@ -5,6 +5,7 @@ import { arrange, element } from "./dom.js";
 import { nameOf } from "./stories.js";
 
 const MOST = 150;
+const NARROW_PIXELS = 600;
 const SHIFTS = [0, -0.5, 0.5, -1, 1]; // in label heights
 
 export class Labels {
@@ -19,8 +20,9 @@ export class Labels {
     this.onCells = square;
     const named = [...anchors].filter(([story]) => story.id !== null).slice(0, MOST);
     const largest = named[0]?.[0].members.length;
+    const words = this.layer.clientWidth < NARROW_PIXELS ? 1 : named.length > 12 ? 2 : 3;
     this.#labels = named.map(([story, anchor]) => {
-      const node = tint(element("span", "label", nameOf(story, named.length > 12 ? 2 : 3)), story.colour);
+      const node = tint(element("span", "label", nameOf(story, words)), story.colour);
       node.classList.toggle("surging", Boolean(story.surging));
       node.style.setProperty("--weight", Math.sqrt(story.members.length / largest).toFixed(2));
       return { story, anchor, node, box: null };
@@ -38,7 +40,9 @@ export class Labels {
       const [x, y] = locate(label.anchor.item);
       // A label sits on a large story, but above one that it would hide.
       const rise = label.anchor.rise * zoom + radius;
-      const best = !this.onCells && rise < 2.2 * label.height ? y - rise - label.height - 2 : y - label.height / 2;
+      const covers = label.story.members.length * (2 * radius) ** 2 < 1.3 * label.width * label.height;
+      const above = !this.onCells && (covers || rise < label.height);
+      const best = above ? y - rise - label.height - 4 : y - label.height / 2;
       const left = Math.max(4, Math.min(width - label.width - 4, x - label.width / 2));
       const boxes = SHIFTS.map((shift) => Math.max(2, best + shift * (label.height + 2))).map((top) => ({
         left,
@@ -47,7 +51,7 @@ export class Labels {
         bottom: top + label.height + 1,
       }));
       label.box = x >= 0 && x <= width && y >= 0 && y <= height ? boxes.find(free) : null;
-      label.node.style.opacity = label.box ? (isLit(label) ? 1 : 0.35) : 0;
+      label.node.style.opacity = label.box ? (isLit(label) ? 1 : 0.55) : 0;
       if (!label.box) continue;
       taken.push(label.box);
       label.node.style.translate = `${Math.round(left)}px ${Math.round(label.box.top)}px`;

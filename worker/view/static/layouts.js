@@ -1,8 +1,16 @@
 // Where each document goes in a stage of a given size. Both layouts return pixels, before any zoom.
 
+import { honeycomb } from "./honeycomb.js";
+
 const MARGIN = 44;
-const MAX_STRETCH = 1.6; // t-SNE's distances are loose, so the map may be pulled this far to fill the stage
+const MAX_STRETCH = 2; // t-SNE's distances are loose, so the map may be pulled this far to fill the stage
 const STRAYS = 0.07;
+const COVERED = 0.2; // roughly the share of the stage that the dots take up
+const MAX_SPACING = 17;
+
+const within = (length, place) => Math.max(MAX_SPACING, Math.min(length - MAX_SPACING, place));
+const sorted = (places, axis) => Float32Array.from(places.map((each) => each[axis])).sort();
+const median = (ordered) => ordered[ordered.length >> 1];
 
 function extent(documents, axis) {
   let [low, high] = [Infinity, -Infinity];
@@ -21,9 +29,8 @@ function anchorsOf(stories, place) {
   const anchors = new Map();
   for (const story of stories.values()) {
     const places = story.members.map(place);
-    const [xs, ys] = [0, 1].map((axis) => Float32Array.from(places, (each) => each[axis]).sort());
-    const middle = places.length >> 1;
-    const distance = (at) => (places[at][0] - xs[middle]) ** 2 + (places[at][1] - ys[middle]) ** 2;
+    const [xs, ys] = [sorted(places, 0), sorted(places, 1)];
+    const distance = (at) => (places[at][0] - median(xs)) ** 2 + (places[at][1] - median(ys)) ** 2;
     const nearest = places.reduce((best, _, at) => (distance(at) < distance(best) ? at : best), 0);
     const top = ys[Math.floor(places.length * STRAYS)];
     anchors.set(story, { item: story.members[nearest], rise: places[nearest][1] - top });
@@ -32,14 +39,35 @@ function anchorsOf(stories, place) {
 }
 
 export function mapLayout({ documents, stories }, width, height) {
-  const [across, down] = [extent(documents, "x"), extent(documents, "y")];
-  const fitX = Math.max(1, width - 2 * MARGIN) / across.length;
-  const fitY = Math.max(1, height - 2 * MARGIN) / down.length;
+  // Documents that fit no story drift far out. They wait at the edge, rather than shrink the rest.
+  const assigned = documents.filter((each) => each.story.id !== null);
+  const framed = assigned.length > documents.length / 2 ? assigned : documents;
+  const [across, down] = [extent(framed, "x"), extent(framed, "y")];
+  const margins = 0.2 * Math.min(width, height); // room for the outermost stories to spread
+  const fitX = (width - margins) / across.length;
+  const fitY = (height - margins) / down.length;
   const [scaleX, scaleY] = [Math.min(fitX, fitY * MAX_STRETCH), Math.min(fitY, fitX * MAX_STRETCH)];
-  const spacing = Math.sqrt((width * height) / (documents.length || 1));
-  const place = ({ x, y }) => [width / 2 + (x - across.centre) * scaleX, height / 2 - (y - down.centre) * scaleY];
-  const radius = Math.min(6, Math.max(1.1, 0.75 * spacing ** 0.47));
-  return { square: false, radius, place, anchors: anchorsOf(stories, place) };
+  const project = ({ x, y }) => [
+    within(width, width / 2 + (x - across.centre) * scaleX),
+    within(height, height / 2 - (y - down.centre) * scaleY),
+  ];
+
+  // Seated from each story's middle outwards, a dot keeps its side of the story, and strays come last.
+  const queue = [];
+  for (const story of stories.values()) {
+    const places = story.members.map(project);
+    const [x, y] = [median(sorted(places, 0)), median(sorted(places, 1))];
+    const lateness = story.id === null ? width + height : 0;
+    for (const [at, place] of places.entries()) {
+      queue.push({ item: story.members[at], place, turn: lateness + Math.hypot(place[0] - x, place[1] - y) });
+    }
+  }
+  queue.sort((a, b) => a.turn - b.turn);
+  const spacing = Math.max(1.5, Math.min(MAX_SPACING, Math.sqrt((COVERED * width * height) / (queue.length || 1))));
+  const seat = honeycomb(width, height, spacing);
+  const seats = new Map(queue.map(({ item, place }) => [item, seat(place)]));
+  const place = (each) => seats.get(each);
+  return { square: false, radius: spacing * 0.4 + 0.4, place, anchors: anchorsOf(stories, place) };
 }
 
 /** One cell for each document. Cells snake through bands, which keeps every story in one compact piece. */

@@ -33,9 +33,10 @@ function showSelection() {
   map.highlight(selection, found);
   byId("card").hidden = !selection.story;
   if (selection.story) describe(byId("card"), selection.story, selection.item, { linked: true });
+  const stories = found ? new Set([...found].map((each) => each.story.id)) : index.stories;
   const totals = [
     found ? say("matches", found.size) : say("documents", index.documents.length),
-    say("storyCount", index.stories.size - index.stories.has(null)),
+    say("storyCount", stories.size - stories.has(null)),
     snapshot?.seq && clock(snapshot.time),
   ];
   byId("totals").textContent = snapshot ? totals.filter(Boolean).join(" · ") : "";
@@ -155,5 +156,6 @@ if (start.feed) {
   setFeed(start.feed);
   listFeeds([]);
 } else {
+  for (const each of start.window.clusters) each.first_seen = null; // only the time that the file was made
   setWindow(start.window);
 }

@@ -9,7 +9,7 @@ import { Painter } from "./painter.js";
 
 const GLIDE_MILLISECONDS = 900;
 const REACH_PIXELS = 10;
-const DIMMED = 0.13;
+const DIMMED = 0.2;
 
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 const ease = (time) => time * time * (3 - 2 * time);
@@ -115,7 +115,7 @@ export class MapPane {
     const { zoom, x, y } = this.camera;
     const { square } = this.layout;
     // Cells must keep touching. Dots grow more slowly than the gaps between them, so that zooming parts them.
-    this.radius = square ? this.layout.radius * zoom : Math.min(8, this.layout.radius * zoom ** 0.4);
+    this.radius = square ? this.layout.radius * zoom : Math.min(12, this.layout.radius * zoom ** 0.85);
     const painter = this.#painter;
     const paint = (point, opacity) => {
       const { story } = point.item;
@@ -125,7 +125,7 @@ export class MapPane {
     painter.clear();
     for (const point of this.#leaving) paint(point, point.size * (point.lit ? 0.8 : DIMMED));
     if (this.litStories) for (const point of this.#points.values()) if (!point.lit) paint(point, DIMMED);
-    for (const point of this.#points.values()) if (point.lit) paint(point, square ? 1 : 0.85);
+    for (const point of this.#points.values()) if (point.lit) paint(point, 1);
     painter.show();
     this.#canvas.setAttribute("aria-busy", this.#progress < 1);
     const { width, height, radius } = this;

@@ -18,7 +18,7 @@ export function showTicker(events, stories, select) {
     fill(
       button,
       element("time", "", clock(event.time)),
-      element("span", `badge ${event.type}`, say(event.type)),
+      ...event.types.map((type) => element("span", `badge ${type}`, say(type))),
       ...named.map((story) => tint(element("span", "story-name", nameOf(story, 2)), story.colour)),
     );
     button.title = [event.from.join(" + "), event.to.join(" + ")].filter(Boolean).join(" → ");

@@ -3,6 +3,7 @@
 import json
 import random
 import statistics
+from collections import defaultdict
 
 import pytest
 
@@ -13,6 +14,7 @@ pytestmark = [pytest.mark.chaos, pytest.mark.timeout(3600)]
 
 DOCUMENTS = 1_000_000
 WINDOW = 2000
+ELAPSED = "elapsed seconds a window"
 _LETTERS = str.maketrans("0123456789", "bcdfghklmp")
 
 
@@ -34,7 +36,8 @@ def test_memory_and_speed_stay_flat(server, client, workers, report):
     worker = workers.start(
         server.url, "--step", WINDOW, "--max-wait", 600, "--history", 100, engine=REAL
     ).ready()
-    chance, checker, samples, clusters, closed = random.Random(6), Checker(), [], set(), set()
+    chance, checker, clusters, closed = random.Random(6), Checker(), set(), set()
+    samples, spent = defaultdict(list), sum(sum(each.cpu_times()[:2]) for each in worker.family())
     for first in range(0, DOCUMENTS, WINDOW):
         pipeline = client.pipeline(transaction=False)
         for number in range(first, first + WINDOW):
@@ -51,22 +54,19 @@ def test_memory_and_speed_stay_flat(server, client, workers, report):
         closed |= clusters - now
         clusters = now
         metrics = json.loads(client.xrevrange(key("metrics"), count=1)[0][1][b"json"])
-        memory = sum(each.memory_info().rss for each in worker.family())
-        info = client.info("memory")
-        samples.append(
-            (
-                memory / 2**20,
-                (info["used_memory"] - info["mem_not_counted_for_evict"]) / 2**20,
-                metrics["seconds"],
-            )
-        )
+        family, info = worker.family(), client.info("memory")
+        before, spent = spent, sum(sum(each.cpu_times()[:2]) for each in family)
+        samples["worker MiB"].append(sum(each.memory_info().rss for each in family) / 2**20)
+        samples["Redis MiB"].append((info["used_memory"] - info["mem_not_counted_for_evict"]) / 2**20)
+        samples["CPU seconds a window"].append(spent - before)
+        samples[ELAPSED].append(metrics["seconds"])
 
     assert set(checker.entered.values()) == set(checker.announced.values()) == {1}
-    tenth, ratios = len(samples) // 10, []
-    for name, series in zip(
-        ("worker MiB", "Redis MiB", "seconds a window"), zip(*samples, strict=True), strict=True
-    ):
-        tenths = [statistics.median(series[at : at + tenth]) for at in range(0, len(series), tenth)]
+    ratios = {}
+    for name, series in samples.items():
+        tenth = len(series) // 10
+        tenths = [statistics.mean(series[at : at + tenth]) for at in range(0, len(series), tenth)]
         report(f"{name}, by tenth: " + " ".join(f"{each:.4g}" for each in tenths))
-        ratios.append(tenths[-1] / tenths[1])
-    assert max(ratios) <= 1.1
+        ratios[name] = tenths[-1] / tenths[1]
+    del ratios[ELAPSED]  # it follows whatever else the machine is doing
+    assert max(ratios.values()) <= 1.1, ratios

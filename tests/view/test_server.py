@@ -2,6 +2,7 @@ import httpx
 import pytest
 
 from tests.support.published import window
+from tests.support.workers import eventually
 from worker.errors import SettingsError
 from worker.view.access import Access
 from worker.view.server import PageServer
@@ -69,6 +70,12 @@ def test_it_works_for_a_redis_user_that_can_only_read_what_is_published(server, 
 def test_a_wrong_request_gets_plain_text(site, path, status):
     reply = get(site, path)
     assert (reply.status_code, reply.headers["Content-Type"]) == (status, "text/plain; charset=utf-8")
+
+
+def test_asking_for_many_feeds_does_not_use_up_redis_connections(site, client, monkeypatch):
+    monkeypatch.setattr("worker.view.server.MAX_OPEN_FEEDS", 5)
+    assert {get(site, f"api/pulse?feed=f{number}").status_code for number in range(30)} == {200}
+    eventually(lambda: len(client.client_list()) <= 6, seconds=30)
 
 
 def test_the_policy_allows_only_the_pages_own_files(site):

@@ -21,6 +21,8 @@ from worker.store.subscriber import Subscriber
 from worker.view.access import Access
 from worker.view.assets import POLICY, assets, document
 
+MAX_OPEN_FEEDS = 100
+
 _HEADERS = {
     "Content-Security-Policy": f"{POLICY}; script-src 'self'; style-src 'self'; connect-src 'self'; "
     "frame-ancestors 'none'",
@@ -62,6 +64,9 @@ class PageServer(socketserver.ThreadingTCPServer):
         self.feed = Keys(feed).feed
         self.access = Access(host, token, hosts)
         self.redis = connect(url)
+        self._url = url
+        self._opened: set[str] = set()
+        self._opening = threading.Lock()
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Handler)
@@ -94,11 +99,20 @@ class PageServer(socketserver.ThreadingTCPServer):
             return Reply(HTTPStatus.OK, json, "application/json")
         return Reply(HTTPStatus.NOT_FOUND, "There is no such page.")
 
+    def _subscriber(self, feed: str) -> Subscriber:
+        """Each feed has its own sockets to Redis, and a request can name any, so their number is bounded."""
+        with self._opening:
+            if feed not in self._opened and len(self._opened) >= MAX_OPEN_FEEDS:
+                self.redis.close()
+                self.redis, self._opened = connect(self._url), set()
+            self._opened.add(feed)
+            return Subscriber(self.redis, feed)
+
     def _read(self, name: str, feed: str, query: Mapping[str, str]) -> bytes | None:
         if name == "feeds":
             with self.redis.explained():
                 return msgspec.json.encode(self.redis.feeds())
-        subscriber = Subscriber(self.redis, feed)
+        subscriber = self._subscriber(feed)
         if name == "snapshot":
             return subscriber.snapshot_json()
         if name == "pulse":

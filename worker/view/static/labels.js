@@ -40,7 +40,7 @@ export class Labels {
       const [x, y] = locate(label.anchor.item);
       // A label sits on a large story, but above one that it would hide.
       const rise = label.anchor.rise * zoom + radius;
-      const covers = label.story.members.length * (2 * radius) ** 2 < 1.3 * label.width * label.height;
+      const covers = label.story.members.length * (2 * radius) ** 2 < 1.6 * label.width * label.height;
       const above = !this.onCells && (covers || rise < label.height);
       const best = above ? y - rise - label.height - 4 : y - label.height / 2;
       const left = Math.max(4, Math.min(width - label.width - 4, x - label.width / 2));

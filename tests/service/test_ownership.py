@@ -5,10 +5,8 @@ import signal
 import time
 from collections import Counter
 
-import psutil
-
 from tests.support.checker import check, in_window, key, send, updates
-from tests.support.workers import TREACHEROUS, eventually
+from tests.support.workers import TREACHEROUS, eventually, have_ended
 
 FEEDS = [f"desk{number}" for number in range(6)]
 
@@ -45,11 +43,7 @@ def test_a_standby_is_ready_and_takes_over_from_a_killed_owner(server, client, w
     first.kill()
     check(client, ids + send(client, range(10, 20)))
     assert second.metric("feed_owned") == 1
-
-    def ended():
-        return not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in children)
-
-    eventually(ended, tolerate=psutil.NoSuchProcess)
+    eventually(lambda: have_ended(children))
 
 
 def test_an_owner_frozen_past_its_lease_writes_nothing(server, client, workers, tmp_path):

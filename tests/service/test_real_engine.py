@@ -1,10 +1,13 @@
 """The worker with its real clustering."""
 
+import os
+import signal
+
 import pytest
 
 from tests.support.checker import Checker, check, key, send, snapshot
 from tests.support.data import corpus
-from tests.support.workers import REAL, eventually
+from tests.support.workers import REAL, eventually, have_ended
 
 
 def test_all_of_a_real_wire_goes_through(server, client, workers):
@@ -43,3 +46,16 @@ def test_a_window_shrinks_to_nothing_and_grows_again(server, client, workers, cl
     eventually(lambda: snapshot(client)["documents"] == snapshot(client)["clusters"] == [])
     check(client, ids + send(client, range(2, 7)))
     assert {each["level"] for each in worker.logs()} == {"info"}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("warm", [False, True])
+def test_a_signal_to_the_whole_group_is_a_clean_stop(server, client, workers, number, warm):
+    worker = workers.start(server.url, engine=REAL)
+    eventually(lambda: len(worker.family()) > 2 and worker.logs("took"))
+    family = (worker.ready() if warm else worker).family()
+    os.killpg(worker.pid, number)
+    assert worker.wait() == 0
+    eventually(lambda: have_ended(family))
+    assert [each["level"] for each in worker.logs()] == ["info"] * len(worker.log.read_text().splitlines())
+    assert not client.exists(key("lease"))

@@ -13,6 +13,8 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+import psutil
+
 REAL = None
 QUICK = "tests.support.engines:FirstWordEngine"
 TREACHEROUS = "tests.support.engines:TreacherousEngine"
@@ -33,6 +35,14 @@ def eventually(condition, seconds=90, tolerate=()):
                 raise
         assert time.monotonic() <= deadline, f"still false after {seconds} s: {condition}"
         time.sleep(0.02)
+
+
+def have_ended(processes):
+    for process in processes:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                return False
+    return True
 
 
 class Worker:
@@ -87,8 +97,6 @@ class Worker:
         self.process.wait()
 
     def family(self):
-        import psutil
-
         parent = psutil.Process(self.pid)
         return [parent, *parent.children(recursive=True)]
 

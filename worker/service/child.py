@@ -1,9 +1,9 @@
 """The clustering process: the only place where document text meets native code."""
 
 import gc
+import multiprocessing
 import os
 import pkgutil
-import signal
 import sys
 import threading
 import traceback
@@ -144,8 +144,8 @@ def _place(error: BaseException) -> str:
 
 def main(pipe: Connection, factory: str, settings: ClusterSettings) -> None:
     """Ends when the worker closes the pipe or dies."""
-    for number in (signal.SIGINT, signal.SIGTERM):  # sent to a whole group, these are the worker's to answer
-        signal.signal(number, signal.SIG_IGN)
+    # Nothing forks here, but under any other method numba's lock is a named semaphore, which a kill leaks.
+    multiprocessing.set_start_method("fork", force=True)
     with suppress(OSError):  # if the kernel must kill for memory, let it not be the process with the leases
         Path("/proc/self/oom_score_adj").write_text("1000")
     os.dup2(2, 1)

@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from pathlib import Path
 
 import msgspec
@@ -159,6 +160,10 @@ class EngineProcess:
             arguments = (far_end, self._options.engine, self._options.clustering)
             process = context.Process(target=child.main, args=arguments)
             with far_end, _STARTING:
+                # Sent to a whole group, these signals are the worker's to answer. The fork server and its
+                # children inherit this thread's mask, which starting the tracker later would undo.
+                resource_tracker.ensure_running()
+                signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
                 process.start()
         except (OSError, EOFError) as error:
             self._receive(Failed(f"cannot start the clustering process: {error!r}"))

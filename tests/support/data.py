@@ -11,7 +11,9 @@ import pytest
 
 from worker.model import Document
 
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SCORED_WINDOW = 2300
+CORPORA = ("zh-wire", "zh-sohu", "zh-events", "zh-headlines", "zhtw-leads", "en-bbc", "en-stories")
 
 
 def data_path(name):
@@ -30,3 +32,16 @@ def corpus(name, limit=None):
 
 def documents(rows):
     return [Document(row["id"], row.get("title", ""), row.get("text", "")) for row in rows]
+
+
+def ami(rows, window):
+    """Of a window against the rows' labels. Unassigned documents count as one cluster."""
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    labels = {row["id"]: row["label"] for row in rows}
+    pairs = [(labels[each.id], str(each.cluster)) for each in window.documents]
+    return adjusted_mutual_info_score(*zip(*pairs, strict=True))
+
+
+def classes(rows):
+    return len({row["label"] for row in rows})

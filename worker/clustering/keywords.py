@@ -1,5 +1,6 @@
-"""The words that name a cluster, and the documents that stand for it."""
+"""The words that name a cluster."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -7,16 +8,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.clustering.matrix import TermMatrix, by_class, parts, with_data
-from worker.kernels import Floats, Ints, kernel
+from worker.kernels import Ints, kernel
 from worker.text.analyser import Terms
 
 KEYWORDS = 8
-REPRESENTATIVES = 3
 
 _CANDIDATES = 24
 _EXAMPLES = 6  # occurrences that are read, for a word's usual spelling and setting
-_SETTING = 14  # UTF-16 units on each side of a word
-_NO_DIGITS = str.maketrans("", "", "0123456789 \n")
+_SETTING_UNITS, _SETTING_BYTES = 30, 15  # what is read on each side of a word, and what is compared
+_NOT_LETTERS = re.compile(r"[\W\d]+")
 
 
 def keywords(
@@ -32,7 +32,7 @@ def keywords(
         row = slice(sums.indptr[cluster], sums.indptr[cluster + 1])
         terms, weight, inside = sums.indices[row], sums.data[row].real, sums.data[row].imag
         outside = (matrix.frequencies[terms] - inside + 1) / (n - size + 20)
-        scores = weight * np.log1p(inside / size / outside) ** 1.5 * (inside >= min(2, size))
+        scores = weight * np.log1p(inside / size / outside) ** 1.5 * np.where(inside > 1, 1, 0.01)
         best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
         best = best[scores[best] > 0]
         candidates[cluster, : len(best)] = terms[best]
@@ -52,9 +52,16 @@ def _choose(documents: Sequence[Terms], candidates: Ints) -> list[str]:
         # Headlines and sentences capitalise any word, so one use in lower case settles it.
         word = max(spellings, key=lambda each: (each.islower(), spellings[each]))
         # A word that keeps turning up amid the same text is a footer, a form or a credit.
-        settings = Counter(terms.spelling(place, _SETTING).translate(_NO_DIGITS) for terms, place in found)
-        (stock if max(settings.values()) >= _EXAMPLES / 2 else chosen).append(word)
+        settings = Counter(side for terms, place in found for side in _sides(terms, place))
+        (stock if max(settings.values(), default=0) >= _EXAMPLES / 2 else chosen).append(word)
     return chosen if len(chosen) >= 3 else (chosen + stock)[:KEYWORDS]
+
+
+def _sides(terms: Terms, place: int) -> list[bytes]:
+    before, after = (_NOT_LETTERS.sub("", side).encode() for side in terms.around(place, _SETTING_UNITS))
+    return [
+        side for side in (before[-_SETTING_BYTES:], after[:_SETTING_BYTES]) if len(side) == _SETTING_BYTES
+    ]
 
 
 @kernel
@@ -77,14 +84,3 @@ def _examples(starts: Ints, columns: Ints, places: Ints, labels: Ints, candidate
                     examples[current, rank, slot, 0], examples[current, rank, slot, 1] = row, places[entry]
                 taken[current, rank] += 1
     return examples
-
-
-def representatives(topics: Floats, weights: Floats, labels: Ints) -> list[Ints]:
-    """For each cluster, the members nearest to its centre, the nearest first."""
-    k = int(labels.max()) + 1
-    if not k:
-        return []
-    closeness = np.einsum("ij,ij->i", topics, by_class(topics, labels, k)[labels]) * weights
-    order = np.lexsort((-closeness, labels)).astype(np.int32)
-    edges = np.searchsorted(labels[order], np.arange(k + 1))
-    return [order[edges[cluster] : edges[cluster + 1]][:REPRESENTATIVES] for cluster in range(k)]

@@ -36,7 +36,7 @@ def with_rim(points: Floats, linked: Flags) -> Floats:
     angles = np.arange(len(linked)) * _GOLDEN_ANGLE
     result = (radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.float32)
     result[linked] = points
-    return result
+    return np.asarray(result, np.float32)
 
 
 def aligned(points: Floats, sources: Floats, targets: Floats) -> Floats:

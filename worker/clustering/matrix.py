@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.kernels import Floats, Ints, Longs, kernel, prange, threaded_kernel
+from worker.kernels import Flags, Floats, Ints, Longs, kernel, prange, threaded_kernel
 from worker.text.analyser import Terms
 from worker.text.counting import KIND, WORD, slot_of, table_size
 
@@ -25,7 +25,7 @@ class TermMatrix(NamedTuple):
     private: Floats  # for each row, the summed counts of the terms that were left out
 
     @property
-    def is_word(self) -> np.ndarray:
+    def is_word(self) -> Flags:
         return np.asarray(self.ids & KIND == WORD)
 
     def idf(self) -> Floats:
@@ -34,12 +34,12 @@ class TermMatrix(NamedTuple):
         return np.asarray(rarity * _KIND_WEIGHTS[self.ids & KIND], np.float32)
 
 
-def term_matrix(documents: Sequence[Terms], repeated: np.ndarray) -> TermMatrix:
-    """A term of one document links nothing and is left out, unless that document is `repeated` by reprints."""
+def term_matrix(documents: Sequence[Terms], whole: Flags) -> TermMatrix:
+    """A term of one document links nothing and is left out, unless that document is to be kept `whole`."""
     starts = np.cumsum([0, *(len(each.ids) for each in documents)])
     ids = np.concatenate([each.ids for each in documents])
     counts = np.concatenate([each.counts for each in documents])
-    rows, columns, frequencies, places, private = _index(ids, counts, starts, repeated)
+    rows, columns, frequencies, places, private = _index(ids, counts, starts, whole)
     matrix = csr_array(rows, shape=(len(documents), len(columns)))
     return TermMatrix(matrix, columns, frequencies, places, private)
 
@@ -69,22 +69,27 @@ def by_class(matrix: csr_array, labels: Ints, classes: int) -> csr_array:
     return members @ matrix
 
 
+def class_means(matrix: csr_array, labels: Ints, classes: int) -> csr_array:
+    sums, sizes = by_class(matrix, labels, classes), np.bincount(labels + 1, minlength=classes + 1)[1:]
+    return with_data(sums, sums.data / np.repeat(sizes.astype(np.float32), np.diff(sums.indptr)))
+
+
 @kernel
 def _index(
-    ids: Longs, counts: Floats, starts: Longs, repeated: np.ndarray
+    ids: Longs, counts: Floats, starts: Longs, whole: Flags
 ) -> tuple[Sparse, Longs, Ints, Ints, Floats]:
     numbers, terms = _number(ids)
     frequencies, kept = np.zeros(len(terms), np.int32), np.zeros(len(terms), np.bool_)
-    for row in range(len(repeated)):
+    for row in range(len(whole)):
         for number in numbers[starts[row] : starts[row + 1]]:
             frequencies[number] += 1
-            kept[number] = frequencies[number] > 1 or repeated[row]
+            kept[number] = frequencies[number] > 1 or whole[row]
     columns = np.cumsum(kept) - 1
 
     size = frequencies[kept].sum() + 1  # one spare, so that the loop writes without a branch
     data, indices, places = np.empty(size, np.float32), np.empty(size, np.int32), np.empty(size, np.int32)
-    indptr, private, end = np.zeros(len(starts), np.int32), np.zeros(len(repeated), np.float32), 0
-    for row in range(len(repeated)):
+    indptr, private, end = np.zeros(len(starts), np.int32), np.zeros(len(whole), np.float32), 0
+    for row in range(len(whole)):
         for entry in range(starts[row], starts[row + 1]):
             data[end], indices[end], places[end] = counts[entry], columns[numbers[entry]], entry - starts[row]
             end += kept[numbers[entry]]

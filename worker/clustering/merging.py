@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.clustering.labels import renumbered
-from worker.clustering.matrix import by_class
+from worker.clustering.matrix import by_class, weigh, with_data
 from worker.kernels import Doubles, Ints, kernel
 
 # Two groups join if their links, as a multiple of what chance would give them, exceed this times the
@@ -13,11 +13,16 @@ _LINK = 1.5
 _LEAST_NOISE = 0.02
 # Chance gives two small groups almost no links, so one stray link would join them. This share of the
 # window is added to the larger one's size.
-_SIZE_FLOOR = 0.08
-# Groups from one earlier cluster count their links this many times over, and groups from two count them
-# that many times less. A cluster therefore splits or merges only on clear evidence, and K does not flap.
-_LOYALTY = 2.0
+_SIZE_FLOOR = 0.025
+# Where most documents have close kin, the window holds single events and not broad subjects, and a small
+# group is likelier to be a story of its own. The floor then rises with the graph's tightness.
+_TIGHT, _TIGHT_FLOOR = 0.15, 0.8
+# Groups from one earlier cluster count their links for more, and groups from two for less. A cluster
+# therefore splits or merges only on clear evidence, and K does not flap.
+_TOGETHER, _APART = 1.6, 0.5
 _LOYAL_LIKENESS = 0.05  # the same margin, for a cosine
+# The cosine at which two clusters are one story. It falls by this much of the mean cosine between clusters.
+_ALIKE, _ONE_STORY = 0.9, 0.6
 
 
 def links_between(p: csr_array, labels: Ints, count: int) -> Doubles:
@@ -30,13 +35,16 @@ def modularity(p: csr_array, labels: Ints) -> float:
     return float(np.trace(links) - np.square(links.sum(axis=1)).sum())
 
 
-def merge_alike(rows: csr_array, labels: Ints, origins: Ints, likeness: float) -> Ints:
-    """Joins clusters whose centroids have at least this cosine, however few links they have.
+def merge_alike(words: csr_array, labels: Ints, origins: Ints) -> Ints:
+    """Joins clusters whose leading words are the same, however few links they have.
 
     The neighbour graph is relative: it finds parts in a window that holds only one story.
     """
-    sums = by_class(rows, labels, len(origins))
-    products = (sums @ sums.T).toarray().astype(np.float64)
+    sums = by_class(words, labels, len(origins))
+    leading = weigh(with_data(sums, np.square(sums.data)), np.ones(sums.shape[1], np.float32))
+    products = (leading @ leading.T).toarray().astype(np.float64)
+    usual = (products.sum() - products.trace()) / max(products.size - len(products), 1)
+    likeness = _ALIKE - _ONE_STORY * usual
     known = (origins[:, None] >= 0) & (origins >= 0)
     needed = likeness + known * np.where(origins[:, None] == origins, -_LOYAL_LIKENESS, _LOYAL_LIKENESS)
     np.fill_diagonal(needed, np.inf)
@@ -53,23 +61,17 @@ def merge_alike(rows: csr_array, labels: Ints, origins: Ints, likeness: float) -
         groups[groups == b] = a
 
 
-def merge_cells(p: csr_array, cells: Ints, origins: Ints, k: int | None) -> Ints:
+def merge_cells(p: csr_array, cells: Ints, origins: Ints, k: int | None, tightness: float) -> Ints:
     """Each document's cluster. `origins` has the earlier cluster of each cell, or −1."""
+    floor = _SIZE_FLOOR + _TIGHT_FLOOR * max(0.0, tightness - _TIGHT)
     groups = _agglomerate(
-        links_between(p, cells, len(origins)),
-        origins.copy(),
-        k or 1,
-        -1.0 if k else _LINK,
-        _SIZE_FLOOR,
-        _LOYALTY,
+        links_between(p, cells, len(origins)), origins.copy(), k or 1, -1.0 if k else _LINK, floor
     )
     return renumbered(groups[cells])
 
 
 @kernel
-def _agglomerate(
-    links: Doubles, origins: Ints, fewest: int, weakest: float, floor: float, loyalty: float
-) -> Ints:
+def _agglomerate(links: Doubles, origins: Ints, fewest: int, weakest: float, floor: float) -> Ints:
     """Joins the most strongly linked pair of groups, again and again. Each group remembers its best partner."""
     m = len(links)
     sizes, groups = links.sum(axis=1), np.arange(m).astype(np.int32)
@@ -85,10 +87,10 @@ def _agglomerate(
                         # Among groups with no link at all, the smallest join first.
                         strength = (links[a, b] + 1e-9) / ((small + 1e-6) * (large + floor))
                         if origins[a] >= 0 and origins[b] >= 0:
-                            strength *= loyalty if origins[a] == origins[b] else 1 / loyalty
+                            strength *= _TOGETHER if origins[a] == origins[b] else _APART
                         if strength > strengths[a]:
                             partners[a], strengths[a] = b, strength
-        a = strengths.argmax()
+        a = int(strengths.argmax())
         b = partners[a]
         if strengths[a] < weakest * np.sqrt(max(noise, _LEAST_NOISE)):
             break

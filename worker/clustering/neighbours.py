@@ -22,21 +22,23 @@ class Neighbours(NamedTuple):
     similarities: Floats
 
 
-def nearest(sparse: csr_array, dense: Floats, k: int, floor: float, seed: int) -> Neighbours:
+def nearest(
+    sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float, seed: int
+) -> Neighbours:
     """Up to `k` others for each row, each more similar than `floor`."""
-    n = len(dense)
+    n = len(queries)
     if n <= EXACT_UP_TO:
-        return _among(sparse, dense, dense, k, floor)
+        return _among(sparse, queries, candidates, k, floor)
     result = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
-    regions = kmeans(dense[:, :_REGION_DIMENSIONS], n // _REGION, seed, iterations=6)
+    regions = kmeans(queries[:, :_REGION_DIMENSIONS], n // _REGION, seed, iterations=6)
     members = [np.flatnonzero(regions == region) for region in range(regions.max() + 1)]
     for region in members:
         for part in np.array_split(region, -(-len(region) // (EXACT_UP_TO // 2))):
-            closeness = dense @ dense[part].mean(axis=0)
+            closeness = candidates @ queries[part].mean(axis=0)
             closeness[part] = -np.inf
             others = np.argpartition(-closeness, EXACT_UP_TO)[: EXACT_UP_TO - len(part)]
             rows = np.concatenate([part, others])
-            found = _among(sparse[rows], dense[part], dense[rows], k, floor)
+            found = _among(sparse[rows], queries[part], candidates[rows], k, floor)
             result.indices[part] = np.where(found.indices >= 0, rows[found.indices], -1)
             result.similarities[part] = found.similarities
     return result

@@ -10,13 +10,13 @@ from worker.clustering.labels import commonest, lookup, renumbered
 from worker.clustering.merging import merge_alike, merge_cells, modularity
 from worker.clustering.method import Method
 from worker.clustering.refining import refine
-from worker.kernels import Floats, Ints
+from worker.kernels import Flags, Floats, Ints
 
 _CELLS, _CELL_SIZE = 120, 3
 _DOCUMENTS_PER_EXTRA_CELL = 100
 _MOST_CELLS = 1000
 _STARTS = 3  # of k-means++, beside the patent's
-_ONE_STORY = 0.7  # the cosine, without IDF, at which two clusters are parts of one story
+_TOPICS = 16  # LSA dimensions, for K-means without the map
 _ROUNDS, _WARM_ROUNDS = 8, 3
 _CLEAR_GAIN = 0.01  # in modularity, for which a given K's clusters are drawn anew
 
@@ -25,15 +25,26 @@ class Evidence(NamedTuple):
     """Views of the same documents."""
 
     points: Floats  # where K-means runs
+    topics: Floats
     p: csr_array
     tfidf: csr_array
     words: csr_array  # unit rows without IDF, which would hide what a whole window has in common
     before: Ints  # the earlier cluster of each, or −1
+    tightness: float
+
+    def of(self, rows: Flags) -> "Evidence":
+        points, topics, p, tfidf, words, before, tightness = self
+        if rows.all():
+            return self
+        return Evidence(
+            points[rows], topics[rows], p[rows][:, rows], tfidf[rows], words[rows], before[rows], tightness
+        )
 
 
 def partition(evidence: Evidence, k: int | None, method: Method, seed: int) -> tuple[Ints, Floats]:
     """Each document's cluster, and the probability that it belongs there."""
-    points, p, tfidf, words, before = evidence
+    points, topics, p, tfidf, words, before, tightness = evidence
+    k = k and min(k, len(points) // 2)  # a cluster takes two documents
     warm = bool((before >= 0).any())
     if not method.graph:
         return _direct(evidence, k or 1, method, seed), np.ones(len(points), np.float32)
@@ -43,22 +54,28 @@ def partition(evidence: Evidence, k: int | None, method: Method, seed: int) -> t
         _CELLS + len(points) // _DOCUMENTS_PER_EXTRA_CELL, _MOST_CELLS, -(-len(points) // _CELL_SIZE)
     )
     cells = kmeans(points, max(wanted, 2 * (k or 2)), seed, iterations=6)
-    labels = merge_cells(p, cells, commonest(cells, before), k)
+    labels = merge_cells(p, cells, commonest(cells, before), k, tightness)
     if k is None:
-        labels = merge_alike(words, labels, commonest(labels, before), _ONE_STORY)
+        labels = merge_alike(words, labels, commonest(labels, before))
     else:
-        direct = _direct(evidence, k, method, seed)
-        if modularity(p, direct) > modularity(p, labels) + warm * _CLEAR_GAIN:
-            labels = direct
+        # The map can put two parts of one subject far apart, which K-means on the topics does not.
+        candidates = [
+            labels,
+            _direct(evidence, k, method, seed),
+            kmeans(topics[:, :_TOPICS], k, seed, starts=_STARTS + 1),
+        ]
+        scores = [modularity(p, each) for each in candidates]
+        labels = (
+            candidates[int(np.argmax(scores))] if max(scores) > scores[0] + warm * _CLEAR_GAIN else labels
+        )
 
     leaning = lookup(commonest(before, labels), before)
     refined, confidence = refine(tfidf, p, labels, leaning, _WARM_ROUNDS if warm else _ROUNDS)
     if k:
         # Refining can empty a weak cluster, but the caller asked for this many.
-        emptied = np.bincount(refined, minlength=labels.max() + 1) == 0
-        while emptied.any():
+        needed = np.minimum(np.bincount(labels), 2)
+        while (emptied := np.bincount(refined[refined == labels], minlength=len(needed)) < needed).any():
             refined = np.where(emptied[labels], labels, refined)
-            emptied = np.bincount(refined, minlength=labels.max() + 1) == 0
     return renumbered(refined), confidence
 
 

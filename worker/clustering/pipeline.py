@@ -8,16 +8,18 @@ import numpy as np
 
 from worker.clustering.features import features
 from worker.clustering.graph import neighbour_graph
-from worker.clustering.keywords import keywords, representatives
+from worker.clustering.keywords import keywords
 from worker.clustering.labels import lookup, no_labels, renumbered
 from worker.clustering.layout import draw_map, with_rim
-from worker.clustering.matrix import by_class, term_matrix, weigh, with_data
+from worker.clustering.matrix import class_means, term_matrix, weigh, with_data
 from worker.clustering.method import DEFAULT, Method
 from worker.clustering.partition import Evidence, partition
 from worker.clustering.profiles import Profiles
+from worker.clustering.representatives import in_title_order, representatives
 from worker.clustering.reprints import find_originals
 from worker.kernels import Flags, Floats, Ints, all_cores
-from worker.text.analyser import Terms
+from worker.model import Document
+from worker.text.analyser import Analyser, Terms
 
 
 class Prior(NamedTuple):
@@ -95,23 +97,24 @@ def _cluster_distinct(
     watch: _Stopwatch,
 ) -> Clustering:
     n = len(documents)
-    matrix = term_matrix(documents, repeated)
+    # Reprints and an encoder can make a cluster of texts that share no word, and it will need keywords.
+    matrix = term_matrix(documents, repeated | (documents[0].meaning is not None))
     words = weigh(with_data(matrix.counts, np.sqrt(matrix.counts.data)), matrix.is_word.astype(np.float32))
     watch.lap("matrix")
     vectors = features(matrix, method, seed)
     watch.lap("selection")
-    graph = neighbour_graph(vectors, method.lsa_share, seed)
+    graph = neighbour_graph(documents, vectors, method.lsa_share, seed)
     watch.lap("neighbours")
 
     labels, confidence, linked = no_labels(n), np.zeros(n, np.float32), graph.linked()
     points = np.empty((0, 2), np.float32)
     if linked.any():
-        evidence = Evidence(vectors.topics, graph.p, vectors.tfidf, words, prior.labels)
-        if not linked.all():
-            evidence = Evidence(*(view[linked] for view in evidence))._replace(p=graph.p[linked][:, linked])
+        evidence = Evidence(
+            vectors.topics, vectors.topics, graph.p, vectors.tfidf, words, prior.labels, graph.tightness
+        ).of(linked)
         if method.space == "map":
             evidence = evidence._replace(
-                points=draw_map(evidence.p, evidence.points, prior.points[linked], method, seed)
+                points=draw_map(evidence.p, evidence.topics, prior.points[linked], method, seed)
             )
         points = evidence.points[:, :2]
         watch.lap("tsne")
@@ -129,8 +132,11 @@ def _cluster_distinct(
     named = np.array([bool(each) for each in names], bool)
     labels = lookup(np.where(named, np.cumsum(named) - 1, -1), labels)
     confidence[labels < 0] = 0
-    central = representatives(vectors.topics, confidence * vectors.shared, labels)
-    profiles = Profiles(matrix.ids, vectors.weights, by_class(vectors.tfidf, labels, len(central)))
+    names = list(filter(None, names))
+    titles = [each.title for each in documents]
+    central = representatives(titles, names, vectors.topics, confidence * vectors.shared, labels)
+    names = [in_title_order(each, titles[rows[0]]) for each, rows in zip(names, central, strict=True)]
+    profiles = Profiles(matrix.ids, vectors.weights, class_means(vectors.tfidf, labels, len(central)))
     quality = float(graph.agreeing(labels).sum() / max((graph.neighbours.indices >= 0).sum(), 1))
     watch.lap("keywords")
     places = with_rim(points, linked)
@@ -139,9 +145,18 @@ def _cluster_distinct(
         confidence,
         places,
         no_labels(0),
-        list(filter(None, names)),
+        names,
         central,
         profiles,
         quality,
         watch.stages,
     )
+
+
+def warm_up(analyser: Analyser) -> None:
+    """Compiles or loads the kernels, so that the first real window is as quick as the rest."""
+    # Enough distinct texts for t-SNE to take its grid.
+    texts = [Document(str(i), text=f"a{i % 7} b{i % 11} c{i % 23} 新闻") for i in range(1600)]
+    terms = analyser.analyse(texts, encoded=False)
+    cluster_terms(terms[:20], None)
+    cluster_terms(terms, 2).profiles.assign(terms[:1])

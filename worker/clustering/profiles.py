@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.clustering.matrix import Sparse, parts, weigh
+from worker.clustering.matrix import Sparse, parts, weigh, with_data
 from worker.kernels import Doubles, Floats, Ints, Longs, kernel
 from worker.text.analyser import Terms
 from worker.text.counting import id_set, slot_of
 
-_FIT = 0.03  # the cosine with a centroid below which a new document gets no provisional cluster
+_FIT = 0.35  # of a member's usual cosine with its centroid; below it a document gets no provisional cluster
 _SHARPNESS = 4  # turns cosines into shares that sum to 1
 
 # A cluster's strongest terms: for each, its id, its weight in documents, and its weight in the centroid.
@@ -19,11 +19,12 @@ Gist = list[tuple[int, float, float]]
 
 
 class Profiles:
-    """Unit centroids over the terms `ids`, which documents weigh by `weights`."""
+    """Centroids of unit vectors over the terms `ids`. A centroid's length is its members' mean cosine with it."""
 
-    def __init__(self, ids: Longs, weights: Floats, sums: csr_array) -> None:
-        self._ids, self._weights = ids, weights
-        self._centroids = weigh(sums, np.ones(len(ids), np.float32))
+    def __init__(self, ids: Longs, weights: Floats, means: csr_array) -> None:
+        self._ids, self._weights, self._means = ids, weights, means
+        self._needed = _FIT * np.sqrt(with_data(means, np.square(means.data)).sum(axis=1), dtype=np.float64)
+        self._centroids = weigh(means, np.ones(len(ids), np.float32))
         self._by_term = parts(self._centroids.tocsc())
         self._slots = id_set(ids)
         self._columns = _columns(self._slots, ids)
@@ -34,17 +35,17 @@ class Profiles:
         rows, terms, weights, values = (np.array([entry[field] for entry in entries]) for field in range(4))
         ids, first, columns = np.unique(terms.astype(np.int64), return_index=True, return_inverse=True)
         where = (rows.astype(np.int32), columns.astype(np.int32))
-        sums = csr_array((values.astype(np.float32), where), shape=(len(gists), len(ids)))
-        return cls(ids, weights[first].astype(np.float32), sums)
+        means = csr_array((values.astype(np.float32), where), shape=(len(gists), len(ids)))
+        return cls(ids, weights[first].astype(np.float32), means)
 
     def gists(self, terms: int) -> list[Gist]:
-        values, columns, starts = parts(self._centroids)
+        values, columns, starts = parts(self._means)
         result = []
         for start, end in zip(starts[:-1], starts[1:], strict=True):
             best = start + np.argpartition(-values[start:end], min(terms, end - start) - 1)[:terms]
             kept = columns[best]
             rounded = (
-                each.astype(np.float64).round(3).tolist() for each in (self._weights[kept], values[best])
+                each.astype(np.float64).round(4).tolist() for each in (self._weights[kept], values[best])
             )
             result.append(list(zip(self._ids[kept].tolist(), *rounded, strict=True)))
         return result
@@ -57,11 +58,12 @@ class Profiles:
     def assign(self, documents: Sequence[Terms]) -> tuple[Ints, Floats]:
         """The nearest cluster of each document, or −1, and that cluster's share of the evidence."""
         labels, confidence = np.full(len(documents), -1, np.int32), np.zeros(len(documents), np.float32)
-        k = self._centroids.shape[0]
-        if k and len(self._ids):
+        if len(self._needed) and len(self._ids):
             index = (self._slots, self._columns, self._weights, self._weights.mean())
             for row, terms in enumerate(documents):
-                labels[row], confidence[row] = _nearest(terms.ids, terms.counts, index, self._by_term, k)
+                labels[row], confidence[row] = _nearest(
+                    terms.ids, terms.counts, index, self._by_term, self._needed
+                )
         return labels, confidence
 
 
@@ -75,10 +77,10 @@ def _columns(slots: Longs, ids: Longs) -> Ints:
 
 @kernel
 def _nearest(
-    ids: Longs, counts: Floats, index: tuple[Longs, Ints, Floats, float], centroids: Sparse, k: int
+    ids: Longs, counts: Floats, index: tuple[Longs, Ints, Floats, float], centroids: Sparse, needed: Doubles
 ) -> tuple[int, float]:
     (slots, columns, weights, unknown_weight), (values, clusters, starts) = index, centroids
-    cosines, square = np.zeros(k), 1e-12
+    cosines, square = np.zeros(len(needed)), 1e-12
     for place, term in enumerate(ids):
         column = columns[slot_of(slots, term)]
         weight = np.sqrt(counts[place]) * (weights[column] if column >= 0 else unknown_weight)
@@ -87,6 +89,6 @@ def _nearest(
             for entry in range(starts[column], starts[column + 1]):
                 cosines[clusters[entry]] += weight * values[entry]
     best = int(cosines.argmax())
-    if cosines[best] < _FIT * np.sqrt(square):
+    if cosines[best] <= needed[best] * np.sqrt(square):
         return -1, 0.0
     return best, 1 / float(((cosines / cosines[best]) ** _SHARPNESS).sum())

@@ -7,9 +7,12 @@ from worker.clustering.matrix import Sparse, by_class, parts, with_data
 from worker.kernels import Floats, Ints, kernel, prange, threaded_kernel
 
 _SMOOTHING = 1.5  # the window's own term distribution, in units of an average cluster's mass
-_SHARPNESS = 5.0  # the weight of the terms' evidence against the neighbours' vote
+_SHARPNESS = 4.5  # the weight of the terms' evidence against the neighbours' vote
 _VOTE_FLOOR = 0.02
 _INERTIA = 1.0  # added to the log odds of the cluster that a document was in before
+_LANES = 16
+
+State = tuple[Ints, Floats, Ints]
 
 
 def refine(tfidf: csr_array, p: csr_array, labels: Ints, before: Ints, rounds: int) -> tuple[Ints, Floats]:
@@ -27,41 +30,29 @@ def refine(tfidf: csr_array, p: csr_array, labels: Ints, before: Ints, rounds: i
         masses = by_class(
             with_data(tfidf, tfidf.data * np.repeat(confidence, np.diff(tfidf.indptr))), labels, k
         ).tocsc()
-        totals = np.bincount(masses.indices, masses.data, k).astype(np.float32)
-        labels, confidence = _reassign(
-            parts(tfidf),
-            parts(p),
-            parts(masses),
-            totals,
-            background,
-            (labels, confidence, before),
-            (_SHARPNESS, _VOTE_FLOOR, _INERTIA),
-        )
+        state = (labels, confidence, before)
+        labels, confidence = _reassign(parts(tfidf), parts(p), parts(masses), background, state)
     return labels, confidence
 
 
 @threaded_kernel
 def _reassign(
-    rows: Sparse,
-    graph: Sparse,
-    clusters: Sparse,
-    totals: Floats,
-    background: Floats,
-    state: tuple[Ints, Floats, Ints],
-    tune,
+    rows: Sparse, graph: Sparse, clusters: Sparse, background: Floats, state: State
 ) -> tuple[Ints, Floats]:
     (weights, terms, row_starts), (masses, owners, term_starts) = rows, clusters
     (links, neighbours, graph_starts), (labels, confidence, before) = graph, state
-    sharp, vfloor, inertia = tune
-    gains = np.empty(len(masses), np.float32)
+    n, k, smoothing, one = len(labels), labels.max() + 1, background.sum(), np.float32(1)
+    totals, gains = np.zeros(k, np.float32), np.empty(len(masses), np.float32)
+    for entry in range(len(masses)):
+        totals[owners[entry]] += masses[entry]
     for term in prange(len(background)):
         for entry in range(term_starts[term], term_starts[term + 1]):
-            gains[entry] = np.log(np.float32(1) + masses[entry] / background[term])
-    n, k, smoothing = len(labels), len(totals), background.sum()
+            gains[entry] = np.log(one + masses[entry] / background[term])
+
     moved, certainty = np.empty(n, np.int32), np.empty(n, np.float32)
-    for lane in prange(16):
+    for lane in prange(_LANES):
         scores, votes = np.empty(k, np.float32), np.empty(k, np.float32)
-        for row in range(lane, n, 16):
+        for row in range(lane, n, _LANES):
             own, length, without = labels[row], np.float32(1e-20), np.float32(0)
             scores[:], votes[:] = 0, 0
             for entry in range(row_starts[row], row_starts[row + 1]):
@@ -70,22 +61,19 @@ def _reassign(
                     scores[np.uint32(owners[place])] += weight * gains[place]
                     mass += masses[place] * (owners[place] == own)
                 without += weight * np.log(
-                    np.float32(1) + max(mass - weight * confidence[row], np.float32(0)) / background[term]
+                    one + max(mass - weight * confidence[row], np.float32(0)) / background[term]
                 )
                 length += weight
             scores[own] = without
-            total = 1e-30
             for place in range(graph_starts[row], graph_starts[row + 1]):
-                vote = links[place] * confidence[neighbours[place]]
-                votes[labels[neighbours[place]]] += vote
-                total += vote
+                votes[labels[neighbours[place]]] += links[place] * confidence[neighbours[place]]
+            cast = votes.sum() + 1e-30
             for cluster in range(k):
                 mass = totals[cluster] - (length * confidence[row] if cluster == own else 0)
                 evidence = scores[cluster] / length - np.log(mass + smoothing)
+                leaning = _INERTIA * (cluster == before[row])
                 scores[cluster] = (
-                    sharp * evidence
-                    + np.log(votes[cluster] / total + vfloor)
-                    + inertia * (cluster == before[row])
+                    _SHARPNESS * evidence + np.log(votes[cluster] / cast + _VOTE_FLOOR) + leaning
                 )
             moved[row], certainty[row] = _likeliest(scores)
     return moved, certainty

@@ -16,7 +16,10 @@ _SHINGLE = 5  # letters
 _CONTAINED = 0.9
 _SHORTEST = 30  # letters; below this, only an exact copy counts
 _LEAST_LENGTH = 0.25  # of the longer text; a quotation is no reprint
-_DATELINE = 40  # letters at each end whose figures may differ, if the text is long enough to have a dateline
+_COMPARED = 850  # letters of the shorter text
+_MARGIN = 20  # letters at each end in which a dateline or a sign-off may differ
+_FIGURE, _NAME = 7, 3  # new letters in a row, up to which they are a changed figure or name
+_CHANGE_WEIGHT = 4
 _RIVALS = 12  # the most originals that one anchor is checked against, which keeps the search linear
 
 
@@ -59,17 +62,22 @@ def _copies(text: Units, longer: Units) -> bool:
         return len(text) == len(longer) and bool((text == longer).all())
     known = np.zeros(table_size(len(longer)), np.int64)
     for start in range(len(longer) - _SHINGLE + 1):
-        shingle = np.int64(hash_of(longer[start:], _SHINGLE))
+        shingle = hash_of(longer[start:], _SHINGLE)
         known[slot_of(known, shingle)] = shingle
-    # A letter is new if no known shingle covers it.
-    margin = min(_DATELINE, len(text) // 8)
-    covered = missing = 0
-    for start in range(len(text)):
-        if start + _SHINGLE <= len(text) and known[slot_of(known, np.int64(hash_of(text[start:], _SHINGLE)))]:
-            covered = start + _SHINGLE
+    # A letter is new if no known shingle covers it. Both texts were cut at one length, so the end is spared.
+    length = min(len(text), _COMPARED)
+    margin = min(_MARGIN, length // 8)
+    covered = missing = run = digits = 0
+    for start in range(length):
+        if start + _SHINGLE <= len(text) and known[slot_of(known, hash_of(text[start:], _SHINGLE))]:
+            if digits and run <= _FIGURE and margin <= start < length - margin:
+                return False
+            covered, run, digits = start + _SHINGLE, 0, 0
         elif start >= covered:
-            inside = margin <= start < len(text) - margin
-            missing += 3 if inside else 1
-            if missing > (1 - _CONTAINED) * len(text) or (inside and ord("0") <= text[start] <= ord("9")):
+            run += 1
+            digits += ord("0") <= text[start] <= ord("9")
+            # A changed name is a short run inside the text. A long one is an added credit or sentence.
+            missing += _CHANGE_WEIGHT if run <= _NAME and margin <= start < length - margin else 1
+            if missing > (1 - _CONTAINED) * length:
                 return False
     return True

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from worker.clustering.pipeline import Prior, cluster_terms
+from worker.clustering.pipeline import Prior, cluster_terms, warm_up
 from worker.clustering.profiles import Profiles
 from worker.model import Assignment, Document, Placement, Window
 from worker.settings import ClusterSettings
@@ -49,9 +49,7 @@ class Engine:
 
     def warm_up(self) -> None:
         """Loads the kernels, so that the first real window is as quick as the rest."""
-        texts = [Document(str(i), text=f"word{i % 7} word{i % 11} group{i % 2} 新闻") for i in range(1600)]
-        terms = self._analyser.analyse(texts)
-        cluster_terms(terms, 2).profiles.assign(terms[:1])
+        warm_up(self._analyser)
 
     def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
         """Goes back to a published window, or to none. Documents already read stay read."""

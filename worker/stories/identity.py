@@ -50,17 +50,20 @@ def events(lineage: Lineage, old_ids: Sequence[str], new_ids: Sequence[str]) -> 
             continue
         moved = shared[row].max(initial=0)
         if moved >= max(2, _REMNANT * lineage.peaks[row]):
-            merged.setdefault(new_ids[shared[row].argmax()], []).append(story)
+            merged.setdefault(new_ids[int(shared[row].argmax())], []).append(story)
         else:
             result.append(Event("closed", [story], []))
     for column, story in enumerate(new_ids):
         if story in earlier:
             continue
-        if (
-            2 * shared[:, column].max(initial=0) >= lineage.sizes[column]
-            and old_ids[shared[:, column].argmax()] in present
-        ):
-            split.setdefault(old_ids[shared[:, column].argmax()], []).append(story)
+        inherited = shared[:, column]
+        parent = (
+            old_ids[int(inherited.argmax())]
+            if 2 * inherited.max(initial=0) >= lineage.sizes[column]
+            else None
+        )
+        if parent is not None and parent in present:
+            split.setdefault(parent, []).append(story)
         else:
             result.append(Event("created", [], [story]))
     result += [Event("split", [parent], [parent, *children]) for parent, children in split.items()]

@@ -6,13 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from worker.kernels import THREADS, Floats, Ints, Longs
 from worker.model import Document
 from worker.settings import ClusterSettings
 from worker.text import counting
-from worker.text.credits import without_credit_lines, without_credits
-from worker.text.normalise import normalise, unwrap, without_markup
+from worker.text.credits import without_credits, without_opening_credits
+from worker.text.encoder import load_encoder
+from worker.text.normalise import normalise, without_markup
 from worker.text.segment import WORD_BREAK, segment, segmenter
 from worker.text.stop_words import STOP_WORDS
 
@@ -34,19 +36,29 @@ class Terms(Struct, frozen=True, eq=False, gc=False):
     anchors: Longs  # what they are looked up by
     digest: bytes  # of the content: it gives documents an order that does not depend on their arrival
     title: str  # for display: as it came, or else the opening words
+    chinese: bool
+    meaning: Floats | None = None  # from the sentence encoder, if there is one
 
-    def spelling(self, place: int, margin: int = 0) -> str:
-        """The term at this place in `ids` as it was written, with `margin` units on each side."""
+    def spelling(self, place: int) -> str:
+        """The word at this place in `ids`, as it was written."""
         start, length = divmod(int(self.spans[place]), 256)
-        units = self.words[2 * max(0, start - margin) : 2 * (start + length + margin)]
-        return units.decode("utf-16-le", "ignore").replace(WORD_BREAK, "")
+        return self._text(start, start + length)
+
+    def around(self, place: int, units: int) -> tuple[str, str]:
+        """The text before that word, and the text after it."""
+        start, length = divmod(int(self.spans[place]), 256)
+        return self._text(max(0, start - units), start), self._text(start + length, start + length + units)
+
+    def _text(self, start: int, end: int) -> str:
+        return self.words[2 * start : 2 * end].decode("utf-16-le", "ignore").replace(WORD_BREAK, "")
 
 
 def _opening(body: str) -> str:
-    """The first line that is no credit, for a document without a title."""
-    lines = without_credit_lines(body[: 8 * _OPENING_CHARACTERS]).splitlines()
-    first = next((line for line in lines if sum(map(str.isalpha, line[:40])) > 3), body)
-    return " ".join(first.lstrip()[: 2 * _OPENING_CHARACTERS].split())[:_OPENING_CHARACTERS]
+    """The first line that is no credit, as it came, for a document without a title."""
+    for line in body.lstrip()[: 8 * _OPENING_CHARACTERS].splitlines():
+        if len(line := without_opening_credits(" ".join(line.split()))) > 3:
+            return line if len(line) <= _OPENING_CHARACTERS else line[: _OPENING_CHARACTERS - 1] + "…"
+    return " ".join(body.lstrip()[:_OPENING_CHARACTERS].split())
 
 
 class Analyser:
@@ -56,13 +68,25 @@ class Analyser:
         words = STOP_WORDS | {normalise(word) for word in settings.stop_words}
         ids = [counting.word_id(counting.units_of(word), self._table) for word in sorted(words)]
         self._stop_ids = counting.id_set(np.array(ids, np.int64))
+        self._encode = load_encoder(settings.encoder) if settings.encoder else None
 
-    def analyse(self, documents: Sequence[Document]) -> list[Terms]:
+    def analyse(self, documents: Sequence[Document], *, encoded: bool = True) -> list[Terms]:
         if len(documents) <= _BATCH:
-            return self._analyse(documents)
-        batches = [documents[start : start + _BATCH] for start in range(0, len(documents), _BATCH)]
-        with ThreadPoolExecutor(THREADS) as threads:
-            return [terms for batch in threads.map(self._analyse, batches) for terms in batch]
+            analysed = self._analyse(documents)
+        else:
+            count = THREADS * -(-len(documents) // (THREADS * _BATCH))
+            batches = [
+                documents[len(documents) * i // count : len(documents) * (i + 1) // count]
+                for i in range(count)
+            ]
+            with ThreadPoolExecutor(THREADS) as threads:
+                analysed = [terms for batch in threads.map(self._analyse, batches) for terms in batch]
+        if self._encode is None or not encoded or not analysed:
+            return analysed
+        meanings = self._encode(
+            [terms.words.decode("utf-16-le").replace(WORD_BREAK, "").strip() for terms in analysed]
+        )
+        return [replace(terms, meaning=meaning) for terms, meaning in zip(analysed, meanings, strict=True)]
 
     def _analyse(self, documents: Sequence[Document]) -> list[Terms]:
         texts, titles = [], []
@@ -71,7 +95,7 @@ class Analyser:
             texts.append(
                 normalise(without_markup(document.title))[:_TITLE_CHARACTERS] if document.title else ""
             )
-            texts.append(without_credits(unwrap(without_credit_lines(normalise(body)))))
+            texts.append(without_credits(normalise(body)))
             titles.append(document.title or _opening(body))
         segmented = segment(self._cut, texts)
         return list(map(self._terms, segmented[::2], segmented[1::2], titles))
@@ -92,4 +116,5 @@ class Analyser:
             counting.anchors_of(letters),
             hashlib.sha256(words).digest(),
             shown,
+            counting.mostly_han(letters),
         )

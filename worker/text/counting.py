@@ -44,18 +44,18 @@ def _is_han(unit: int) -> bool:
 
 
 @kernel
-def hash_of(letters: Units, count: int) -> np.uint64:
+def hash_of(letters: Units, count: int) -> int:
     """Of the first `count` letters. Unsigned, because the compiler takes signed overflow to be impossible."""
     state = _SEED
     for i in range(count):
         state = (state ^ np.uint64(letters[i])) * _PRIME
     state = (state ^ (state >> np.uint64(31))) * _MIXER
-    return state ^ (state >> np.uint64(29))
+    return int(np.int64(state ^ (state >> np.uint64(29))))
 
 
 @kernel
 def _term_id(letters: Units, count: int, kind: int) -> int:
-    return int(np.int64(hash_of(letters, count)) & ~KIND | kind)
+    return hash_of(letters, count) & ~KIND | kind
 
 
 @kernel
@@ -189,10 +189,19 @@ def anchors_of(letters: Units) -> Longs:
     anchors = np.full(_ANCHORS, np.iinfo(np.int64).max, np.int64)
     size = min(_ANCHOR_LETTERS, len(letters))
     for start in range(min(len(letters), _ANCHORED) - size + 1):
-        shingle = np.int64(hash_of(letters[start:], size))
+        shingle = hash_of(letters[start:], size)
         place = shingle & (_ANCHORS - 1)
         anchors[place] = min(anchors[place], shingle)
     for place in range(_ANCHORS):
         if anchors[place] == np.iinfo(np.int64).max:
             anchors[place] = anchors.min()
     return anchors
+
+
+@kernel
+def mostly_han(letters: Units) -> bool:
+    """One Chinese character says about as much as three letters."""
+    han = 0
+    for letter in letters:
+        han += _is_han(letter)
+    return 4 * han > len(letters)

@@ -5,6 +5,8 @@ The patterns expect normalised text, and search only its two ends, so their cost
 
 import re
 
+from worker.text.normalise import unwrap
+
 _HEAD, _TAIL = 160, 80
 
 _HAN = r"[\u4e00-\u9fff]"
@@ -20,9 +22,9 @@ _DATELINE = re.compile(
     rf"(?:{_HAN}{{2,14}} ?\d{{1,2}} ?月 ?\d{{1,2}} ?日(?:[专急]?电(?![影视话脑力子信台动池商网器])|讯|消息)"
     rf"|{_HAN}{{1,6}}[报网社线]讯(?![息号问]))"
 )
-_BYLINE_MARK = re.compile(_ROLE)
+_CREDIT_MARK = re.compile(rf"{_LABEL} ?[:】\]/]|{_ROLE}|报[道导][)\]〕】]")
 _BYLINE = re.compile(
-    rf"[(\[〔【][^()\[\]〔〕【】]{{0,12}}{_ROLE}[^()\[\]〔〕【】]{{0,50}}[)\]〕】]"
+    rf"[(\[〔【][^()\[\]〔〕【】]{{0,12}}(?:{_ROLE}|报[道导])[^()\[\]〔〕【】]{{0,50}}[)\]〕】]"
     rf"|(?:本报|本台|本网|新华社|特约)?记者 ?{_HAN}{{2,3}}(?:[、 ]{_HAN}{{2,3}}){{0,4}} ?(?:{_HAN}{{2}})?报[道导]"
     rf"|{_ROLE} ?:[^\n。]{{1,20}}$"
 )
@@ -31,6 +33,11 @@ _ENGLISH = re.compile(
     r"(?:[A-Z][\w .,/'-]{1,40}? ?\([A-Z][\w .]{1,24}\) ?[-–—:]{1,2} |[A-Z][A-Z .]{2,24}(?:, [\w .]{2,20})? ?[-–—]{1,2} )?"
 )
 _ENGLISH_END = re.compile(r"\((?:Additional reporting|Reporting|Writing|Editing) by [^()]*\)\s*\Z")
+
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("記"): "记", ord("報"): "报"}
+_OPENING = re.compile(
+    rf"(?:(?:{_CREDIT_LINE.pattern}|{_DATELINE.pattern}|{_BYLINE.pattern}|[\[【]?(?:原?标题|正文)[:】\]])[ :,]*)+"
+)
 
 
 def _at_both_ends(pattern: re.Pattern[str], text: str) -> str:
@@ -42,18 +49,24 @@ def _at_both_ends(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(" ", text[:head]) + text[head:tail] + pattern.sub(" ", text[tail:])
 
 
-def without_credit_lines(text: str) -> str:
-    return text if text.isascii() else _at_both_ends(_CREDIT_LINE, text)
-
-
 def without_credits(text: str) -> str:
+    """Also unwraps the lines: after the datelines, which a line break bounds, and before the bylines, which wrap."""
     if opening := _ENGLISH.match(text, 0, _HEAD):
         text = text[opening.end() :]
     if ending := _ENGLISH_END.search(text, max(0, len(text) - _HEAD)):
         text = text[: ending.start()]
-    if mark := _DATE_MARK.search(text, 0, _HEAD):
+    if text.isascii():
+        return text
+    for mark in reversed(list(_DATE_MARK.finditer(text, 0, _HEAD))):
         start, end = max(0, mark.start() - 24), mark.end() + 1
-        text = text[:start] + _DATELINE.sub(" ", text[start:end], 1) + text[end:]
-    if _BYLINE_MARK.search(text, 0, _HEAD) or _BYLINE_MARK.search(text, max(0, len(text) - _TAIL)):
-        text = _at_both_ends(_BYLINE, text)
-    return text
+        text = text[:start] + _DATELINE.sub("\n ", text[start:end]) + text[end:]
+    if _CREDIT_MARK.search(text, 0, 2 * _HEAD) or _CREDIT_MARK.search(text, max(0, len(text) - _TAIL)):
+        return _at_both_ends(_BYLINE, unwrap(_at_both_ends(_CREDIT_LINE, text)))
+    return unwrap(text)
+
+
+def without_opening_credits(line: str) -> str:
+    """A line as it came, less the credits that it starts with. Only its punctuation and digits need folding."""
+    folded = line[:_HEAD].translate(_NARROW)
+    opening = _OPENING.match(folded)
+    return line[opening.end() :] if opening else line

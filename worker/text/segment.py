@@ -33,7 +33,7 @@ def segmenter(name: Segmenter, dictionary: Sequence[str]) -> Cut:
     else:
         cutter = rjieba.Jieba() if dictionary else rjieba
     for word in dictionary:
-        cutter.add_word(word)
+        cutter.add_word(word, None, None)  # the least frequency that keeps it whole, and no part of speech
     cut: Cut = cutter.cut
     return cut
 

@@ -1,0 +1,21 @@
+"""Runs the benchmarks that are named, or all of them. Each is a module with a `main`."""
+
+import importlib
+import os
+import platform
+import sys
+
+from worker.kernels import THREADS
+
+BENCHMARKS = ("quality", "papers", "stories", "speed", "tsne", "scale", "feed", "page", "encoder")
+
+if __name__ == "__main__":
+    names = sys.argv[1:] or BENCHMARKS
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"no benchmark {', '.join(unknown)}: choose from {', '.join(BENCHMARKS)}")
+    if not os.environ.get("WIRECLUSTER_TEST_DATA"):
+        sys.exit("the benchmarks need the reference corpora: set WIRECLUSTER_TEST_DATA")
+    print(f"Python {platform.python_version()} on {platform.machine()}, {THREADS} cores")
+    for name in names:
+        print(f"\n## {name}\n", flush=True)
+        importlib.import_module(f"tests.benchmarks.{name}").main()

@@ -1,0 +1,123 @@
+"""Each interface beside the stock pipeline, on the same documents in the same run."""
+
+import threading
+import time
+from importlib.util import find_spec
+from statistics import median, quantiles
+
+from sklearn.metrics import adjusted_mutual_info_score
+
+import worker
+from tests.benchmarks import peers
+from tests.benchmarks.live import live, peak_megabytes
+from tests.benchmarks.report import median_seconds, print_table, timed
+from tests.support.data import SCORED_WINDOW, ami, classes, corpus, data_path, documents
+from tests.support.programs import wirecluster
+from worker.settings import ClusterSettings
+
+WINDOW, STEP = 2000, 200
+ARRIVALS_PER_SECOND, ARRIVALS = 100, 2000
+
+
+def _row(work, ours, theirs, target):
+    return work, ours, theirs, f"{theirs / ours:.1f}x", target
+
+
+def one_window(stock):
+    rows = corpus("zh-wire", SCORED_WINDOW)
+    texts, labels = peers.texts_of(rows), [row["label"] for row in rows]
+    stories, settings = documents(rows), ClusterSettings(classes(rows))
+    window = worker.cluster(stories, settings)
+    ours = median_seconds(lambda: worker.cluster(stories, settings), 5)
+    runs = {"stock pipeline": timed(stock, texts, classes(rows))}
+    if find_spec("bertopic"):
+        runs["BERTopic"] = timed(peers.bertopic(texts[-150:]), texts)
+    table = [("wirecluster", ami(rows, window), ours, "")]
+    for name, (seconds, found) in runs.items():
+        table.append((name, adjusted_mutual_info_score(labels, found), seconds, f"{seconds / ours:.1f}x"))
+    print_table(("zh-wire's scored window, from Python", "AMI", "seconds", "against ours"), table)
+
+
+def through_redis(stock, name):
+    """Three fresh workers, each sent a whole window at once and then three steps."""
+    rows = corpus(name, WINDOW + 3 * STEP)
+    bursts, steps = [], []
+    for _ in range(3):
+        with live() as feed:
+            feed.start().ready()
+            bursts.append(feed.publish(rows[:WINDOW]))
+            steps += [feed.publish(rows[start : start + STEP]) for start in range(WINDOW, len(rows), STEP)]
+    first, last = (
+        timed(stock, peers.texts_of(each), classes(rows))[0] for each in (rows[:WINDOW], rows[-WINDOW:])
+    )
+    return first, [
+        _row(f"2,000 new articles of {name}", median(bursts), first, "12x"),
+        _row(f"a step of 200 of {name}", median(steps), last, "50x"),
+    ]
+
+
+def draining(stock_seconds):
+    rows = corpus("zh-sohu")
+    runs = []
+    for _ in range(3):
+        with live() as feed:
+            feed.send(rows)
+            runs.append(timed(lambda: feed.start("--drain").wait()))
+    assert {code for _, code in runs} == {0}
+    ours, theirs = median(seconds for seconds, _ in runs), stock_seconds * len(rows) / WINDOW
+    return _row("`run --drain` on all of zh-sohu, start-up included", ours, theirs, "12x")
+
+
+def arrivals():
+    rows = corpus("zh-sohu", WINDOW + ARRIVALS)
+    sent, delays = {}, []
+
+    def trickle():
+        started = time.perf_counter()
+        for number, row in enumerate(rows[WINDOW:]):
+            time.sleep(max(0, started + number / ARRIVALS_PER_SECOND - time.perf_counter()))
+            sent[row["id"]] = time.perf_counter()
+            feed.send([row])
+
+    with live() as feed:
+        running = feed.start().ready()
+        feed.publish(rows[:WINDOW])
+        threading.Thread(target=trickle).start()
+        for update in feed.updates():
+            if update.type == "arrival":
+                delays += [1000 * (time.perf_counter() - sent[each.id]) for each in update.assignments]
+            if len(delays) == ARRIVALS:
+                break
+        print(f"From XADD to the arrival update, at {ARRIVALS_PER_SECOND} documents a second:", end=" ")
+        print(f"median {median(delays):.1f} ms, 99th percentile {quantiles(delays, n=100)[98]:.1f} ms")
+        print(f"Peak memory of all the worker's processes: {peak_megabytes(running)} MB\n")
+
+
+def commands():
+    with live() as feed:
+        redis = ("--redis", feed.url)
+        lines = {
+            "--help": ["--help"],
+            "feed, one document": ["feed", "-", *redis],
+            "status": ["status", *redis],
+            "watch --help": ["watch", "--help"],
+            "cluster, one document": ["cluster", "-"],
+            "cluster, all of zh-wire": ["cluster", data_path("corpora/zh-wire.jsonl.gz")],
+        }
+        runs = {
+            name: lambda line=line: wirecluster(*line, input='{"text": "央行降准"}', check=True)
+            for name, line in lines.items()
+        }
+        print_table(("command", "seconds"), ((name, median_seconds(run, 5)) for name, run in runs.items()))
+
+
+def main():
+    stock = peers.stock()
+    one_window(stock)
+    _, wire = through_redis(stock, "zh-wire")
+    stock_seconds, sohu = through_redis(stock, "zh-sohu")
+    print_table(
+        ("through Redis", "seconds", "stock", "ratio", "target"), [*wire, *sohu, draining(stock_seconds)]
+    )
+    arrivals()
+    commands()

@@ -1,0 +1,43 @@
+import json
+
+from tests.support.programs import wirecluster
+from tests.support.synthetic import mixture, topic_of
+from worker.clustering.method import COMPARED
+
+
+def write(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def test_every_method_is_scored_against_the_labels(tmp_path):
+    stories = mixture(port=80, rail=80, storm=80)
+    right = write(
+        tmp_path / "right.jsonl", ({"text": each.text, "label": topic_of(each.id)} for each in stories)
+    )
+    scores = [
+        json.loads(line) for line in wirecluster("evaluate", right, "--json", check=True).stdout.splitlines()
+    ]
+    assert [each["method"] for each in scores] == ["default, choosing K", *COMPARED]
+    assert all(
+        each["theta"] == each["ami"] == each["ari"] == 1 for each in scores if "default" in each["method"]
+    )
+    assert all(each["ami"] > 0.4 and each["seconds"] > 0 for each in scores)
+
+    wrong = write(
+        tmp_path / "wrong.jsonl", ({"text": each.text, "label": i % 3} for i, each in enumerate(stories))
+    )
+    table = wirecluster("evaluate", wrong, check=True).stdout
+    assert "240 documents, 3 labels" in table
+    assert abs(float(next(line for line in table.splitlines() if "patent" in line).split()[3])) < 0.05
+
+
+def test_a_file_too_small_to_cluster_is_still_scored(tmp_path):
+    path = write(tmp_path / "a.jsonl", [{"text": "copper", "label": "a"}, {"text": "央行", "label": "b"}])
+    assert len(wirecluster("evaluate", path, "--json", check=True).stdout.splitlines()) == len(COMPARED) + 1
+
+
+def test_a_file_without_labels_is_refused(tmp_path):
+    result = wirecluster("evaluate", write(tmp_path / "a.jsonl", [{"text": "copper"}]))
+    assert result.returncode == 3
+    assert "has a label field" in result.stderr

@@ -1,0 +1,44 @@
+"""Edited copies of real articles, and how well they are found."""
+
+import random
+
+import opencc
+
+from tests.support.data import corpus, documents
+from worker.model import Document
+from worker.settings import ClusterSettings
+from worker.stories.batch import cluster_documents
+
+_TRADITIONAL = opencc.OpenCC("s2t")
+
+
+def edited(document, rng):
+    """One to three of: another dateline, a trimmed ending, a sign-off, and traditional characters."""
+    chinese = not document.text[:200].isascii() and max(document.text[:200]) > "\u4e00"
+    dateline = (
+        f"海东社青屿{rng.randint(1, 12)}月{rng.randint(1, 28)}日电 "
+        if chinese
+        else "PORT ASHBY (Northwire) - "
+    )
+    edits = [
+        lambda text: dateline + text,
+        lambda text: text[: int(len(text) * rng.uniform(0.5, 0.9))],
+        lambda text: text + ("\n（来源：青屿晚报）" if chinese else "\nMore to follow."),
+        _TRADITIONAL.convert if chinese else str.upper,
+    ]
+    text = document.text
+    for index in sorted(rng.sample(range(len(edits)), rng.randint(1, 3))):
+        text = edits[index](text)
+    return Document(f"copy-{document.id}", document.title, text)
+
+
+def reprint_scores(name, articles=1700, copies=300):
+    """Precision and recall. A corpus has reprints of its own, and each one found counts against precision."""
+    rng = random.Random(0)
+    distinct = {row["text"]: row for row in corpus(name, 2 * articles) if len(row["text"]) >= 200}
+    originals = documents(list(distinct.values())[:articles])
+    made = [edited(each, rng) for each in rng.sample(originals, copies)]
+    window = cluster_documents(originals + made, ClusterSettings())
+    first = {each.id: each.duplicate_of or each.id for each in window.documents}
+    right = sum(first[each.id] == first[each.id.removeprefix("copy-")] for each in made)
+    return right / max(1, sum(each.duplicate_of is not None for each in window.documents)), right / copies

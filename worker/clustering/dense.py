@@ -1,0 +1,20 @@
+"""Ordinary t-SNE of dense vectors, from the pipeline's own parts. It is what other t-SNE code can be compared with."""
+
+import numpy as np
+
+from worker.clustering.affinities import affinities
+from worker.clustering.neighbours import euclidean_nearest
+from worker.clustering.tsne import Phase, embed
+from worker.kernels import Floats, all_cores
+
+_PERPLEXITY = 30
+
+
+def tsne(vectors: Floats) -> Floats:
+    with all_cores():
+        p = affinities(*euclidean_nearest(vectors, 3 * _PERPLEXITY), _PERPLEXITY)
+        centred = vectors - vectors.mean(axis=0)
+        start = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -2:]
+        # A larger map takes longer to spread out.
+        iterations = round(100 + 2 * np.sqrt(len(vectors)))
+        return embed(p, start / (100 * start.std()), [Phase(40, 12.0, 0.5), Phase(iterations, 1.0, 0.85)])

@@ -103,6 +103,17 @@ def test_input_trimmed_between_its_arrival_and_its_window_is_lost_and_removed(se
     eventually(lambda: second.metric("lost_documents_total") == 3)
 
 
+def test_a_window_that_is_trimmed_under_its_owner_survives_a_restart(server, client, workers):
+    worker = workers.start(server.url, *EAGER)
+    ids = send(client, range(5))
+    check(client, ids)
+    client.xadd(key("in"), story(5), maxlen=1, approximate=False)
+    check(client, [*ids, "d5"])
+    worker.stop()
+    workers.drain(server.url)
+    assert in_window(client) == [*ids, "d5"]
+
+
 def test_a_stream_made_anew_with_lower_ids_is_read_and_the_window_kept(server, client, workers):
     worker = workers.start(server.url, *EAGER)
     ids = send(client, range(5))

@@ -174,6 +174,7 @@ class Session:
             elif feed.take(entry, document, fields, now):
                 fresh.append(document.id)
         self._teach(engine, fresh)
+        feed.ledger.store_apart(batch.removed)  # someone else may have trimmed entries of the window
         self._unread = batch.unread
         if self._options.drain and self._last_position is None:
             self._last_position = feed.checkpoint.position + batch.unread

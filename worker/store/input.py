@@ -29,6 +29,7 @@ class Batch:
     entries: list[tuple[str, Fields]] = field(default_factory=list)
     lost: int = 0  # entries that were removed unread
     unread: int = 0  # entries beyond these
+    removed: int = 0  # entries that have ever left the stream, read or not
     replaced: bool = False  # the stream was deleted or made anew, so the cursor is void
 
 
@@ -86,7 +87,7 @@ class Input:
             self._cursor = entries[-1][0]
             size = sum(sum(map(len, fields)) for _, fields in entries)
             self._count = max(1, min(_MOST_ENTRIES, _BATCH_BYTES * len(entries) // (size + 1)))
-        return Batch(entries, lost, max(0, stream.added - self._position))
+        return Batch(entries, lost, max(0, stream.added - self._position), stream.added - stream.length)
 
     def close(self) -> None:
         self._line.close()

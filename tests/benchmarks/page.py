@@ -23,10 +23,12 @@ _STORIES = 60
 _WINDOWS = 5
 _RECORD_FRAMES = """() => {
     window.gaps = [];
+    window.pause = 0;
     let last = performance.now();
     const frame = () => {
         const now = performance.now();
         if (window.steer || map.ariaBusy === "true") gaps.push(now - last);
+        else pause = Math.max(pause, now - last);
         window.steer?.();
         last = now;
         requestAnimationFrame(frame);
@@ -66,6 +68,7 @@ def measure(page, feed, size):
         page.wait_for_selector("#map[aria-busy=true]")
         page.wait_for_selector("#map[aria-busy=false]")
     gliding = page.evaluate("gaps.splice(0)")
+    print(f"longest pause to take in a window, before it glides: {page.evaluate('pause'):.0f} ms")
     page.evaluate(_ZOOM)
     page.wait_for_timeout(4000)
     return {"gliding to a new window": gliding, "zooming": page.evaluate("gaps")}

@@ -28,6 +28,9 @@ THREADS: int = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)
 # iterations, and still frees the core for Redis or another feed.
 os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
+# Rows are dealt in turn to this many lanes, so that threads get equal work though long rows come first.
+LANES = 16
+
 prange = cast(Callable[[int], Iterable[int]], numba.prange)
 
 # Sums may be reordered, so that loops vectorise. Infinities keep their meaning.
@@ -56,8 +59,19 @@ _CORES = threading.RLock()
 
 
 @contextlib.contextmanager
+def threads_if(worthwhile: bool) -> Iterator[None]:
+    """Very short parallel loops gain little, and each can wait milliseconds for a core that is in use."""
+    threads = numba.get_num_threads()
+    numba.set_num_threads(threads if worthwhile else 1)
+    try:
+        yield
+    finally:
+        numba.set_num_threads(threads)
+
+
+@contextlib.contextmanager
 def all_cores() -> Iterator[None]:
-    """Gives the cores to one caller's threaded kernels, and holds BLAS to one thread so as not to fight them."""
+    """Gives the cores to one caller's threaded kernels. BLAS keeps to one thread, or the two would fight."""
     with _CORES, _blas().limit(limits=1):
         numba.set_num_threads(THREADS)
         yield

@@ -1,4 +1,4 @@
-"""The pipelines that ours is timed against. Each is ready to run: loading is left out, tokenising is left in."""
+"""The pipelines that ours is timed against. Loading is left out, and tokenising is left in."""
 
 import logging
 

@@ -130,12 +130,13 @@ def test_traditional_characters_join_the_same_story_and_keep_their_title():
 
 
 def test_credits_and_footers_are_no_keywords():
-    footer = "欢迎订阅青屿晚报客户端获取更多资讯"
+    footers = {sample()[0]["label"]: "欢迎订阅青屿晚报客户端获取更多资讯"}
+    credit = "海东社岚川3月{}日电（记者甲乙丙）"
     stories = [
         Document(
             row["id"],
             row["title"],
-            f"海东社岚川3月{i % 28 + 1}日电（记者甲乙丙）{row['text']}&nbsp;{footer * (row['label'] == sample()[0]['label'])}",
+            f"{credit.format(i % 28 + 1)}{row['text']}&nbsp;{footers.get(row['label'], '')}",
         )
         for i, row in enumerate(sample())
     ]

@@ -46,9 +46,9 @@ def test_two_companies_earnings_are_not_copies():
 
 def test_english_earnings_are_not_copies():
     text = (
-        "{0} on Tuesday reported third-quarter net income of ${1} million. The company said it had profit of {2} "
-        "cents per share. The results beat the expectations of analysts, whose average estimate was published "
-        "before the market opened. {0} expects full-year earnings to stay within the range that it gave in July."
+        "{0} on Tuesday reported third-quarter net income of ${1} million. It had profit of {2} "
+        "cents per share. The results beat the forecasts of analysts, whose average estimate was published "
+        "before the market opened. {0} expects full-year earnings within the range that it gave in July."
     )
     assert originals(text.format("Harbrook Mills", 12, 31), text.format("Tessel Foods", 48, 77)) == [
         None,

@@ -40,7 +40,7 @@ def counts(text, title=""):
         CLEAN.replace("银行", "银\n行").replace("资金", "资\r\n金"),
         CLEAN.replace("银行", "银\u200b行"),
         f"&nbsp;&nbsp{CLEAN}&nbsp",
-        f"<style>p {{color: red}}</style><p>{CLEAN.replace('宣布', '<b>宣</b>布')}</p><script>alert(1)</script>",
+        f"<style>p {{color: red}}</style><p>{CLEAN.replace('宣布', '<b>宣</b>布')}</p><script>go()</script>",
         f"新华社北京５月２２日电（记者甲乙、丙丁）{CLEAN}",
         f"本报讯 记者甲乙丙报道：{CLEAN}\n责任编辑：丁戊",
         f"〔記者甲乙丙／青嶼報導〕{CLEAN}（来源：青屿晚报）",

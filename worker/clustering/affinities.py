@@ -32,7 +32,7 @@ def _conditional(neighbours: Ints, distances: Floats, entropy: float) -> Floats:
 
 @kernel
 def _fit_row(distances: Floats, entropy: float, row: Floats) -> None:
-    """Searches for the Gaussian's precision: by Newton's step where that stays in the bracket, else by halves."""
+    """Finds the Gaussian's precision: by Newton's step where that stays in the bracket, else by halves."""
     # A row with few neighbours cannot reach the perplexity, and would weigh them all alike.
     entropy = min(entropy, math.log(max(len(distances) / 1.5, 1.0)))
     nearest = distances.min()

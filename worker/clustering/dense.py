@@ -1,4 +1,4 @@
-"""Ordinary t-SNE of dense vectors, from the pipeline's own parts. It is what other t-SNE code can be compared with."""
+"""Ordinary t-SNE of dense vectors, from the pipeline's parts, to compare with other t-SNE code."""
 
 import numpy as np
 

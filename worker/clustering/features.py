@@ -7,11 +7,13 @@ from scipy.sparse import csr_array
 
 from worker.clustering.kmeans import kmeans
 from worker.clustering.lsa import lsa, random_basis, unit_rows
-from worker.clustering.matrix import TermMatrix, weigh, with_data
+from worker.clustering.matrix import TermMatrix
 from worker.clustering.method import Method
 from worker.clustering.selection import f_weights, term_scores
+from worker.clustering.sparse import strongest, with_data
 from worker.kernels import Floats, Ints
 
+_TERMS = 128  # of a document, the strongest. The rest add time, and nothing to the clusters
 _CLASSES = 12  # provisional ones, for f; they need only be roughly right
 _CLASS_SIZE = 20
 _CLASS_DIMENSIONS = 32
@@ -35,16 +37,17 @@ def features(matrix: TermMatrix, method: Method, seed: int) -> Features:
         tf, weights = counts, (np.log(n / matrix.frequencies) * matrix.is_word).astype(np.float32)
     else:
         tf, weights = with_data(counts, np.sqrt(counts.data)), matrix.idf()
+    terms = len(weights) if method.plain_tfidf else _TERMS
     kept = counts @ np.square(weights)
     shared = np.sqrt(kept / np.maximum(kept + matrix.private * np.log(n + 1) ** 2, 1e-12)).astype(np.float32)
 
-    tfidf = weigh(tf, weights)
+    tfidf = strongest(tf, weights, terms)
     topics = lsa(tfidf, random_basis(n, seed), 2)
     if method.selection:
         k = max(2, min(_CLASSES, n // _CLASS_SIZE))
         classes = kmeans(unit_rows(topics[:, :_CLASS_DIMENSIONS]), k, seed, starts=2, iterations=10)
         weights = weights * _selected(matrix, tfidf, classes, method)
-        tfidf = weigh(tf, weights)
+        tfidf = strongest(tf, weights, terms)
         topics = lsa(tfidf, topics, 1)
     return Features(weights, tfidf, unit_rows(topics), shared)
 
@@ -54,7 +57,7 @@ def _selected(matrix: TermMatrix, tfidf: csr_array, classes: Ints, method: Metho
     if method.keep is None or method.selection is None:
         length = max(matrix.frequencies[words].sum() / len(classes), 1)
         rise = np.log(length / _FEW_WORDS) / np.log(_MANY_WORDS / _FEW_WORDS)
-        return f_weights(tfidf, classes, float(np.clip(_STRENGTH * rise, _LEAST_STRENGTH, _STRENGTH)))
+        return f_weights(matrix.counts, classes, float(np.clip(_STRENGTH * rise, _LEAST_STRENGTH, _STRENGTH)))
     scores = np.where(words, term_scores(method.selection, matrix.counts, tfidf, classes), -np.inf)
     chosen = np.zeros(len(scores), np.float32)
     chosen[np.argsort(-scores, kind="stable")[: int(np.ceil(method.keep * words.sum()))]] = 1

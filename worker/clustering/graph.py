@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from worker.clustering.affinities import affinities
 from worker.clustering.features import Features
 from worker.clustering.lsa import unit_rows
-from worker.clustering.matrix import with_data
 from worker.clustering.neighbours import Neighbours, nearest
+from worker.clustering.sparse import with_data
 from worker.kernels import Flags, Floats, Ints, prange, threaded_kernel
 from worker.text.analyser import Terms
 
@@ -81,7 +81,7 @@ def _meanings(documents: Sequence[Terms]) -> Floats | None:
 
 
 def _across_languages(meanings: Floats, chinese: Flags) -> tuple[Floats, Floats]:
-    """Two sets of vectors whose product is the encoder's cosine times its share for that pair of languages."""
+    """Vectors whose product is the encoder's cosine times its share for that pair of languages."""
     sides = [side[:, None] for side in (chinese, ~chinese) if side.any()]
     shares = [np.where(side, _ENCODER_SHARE, _CROSS_LANGUAGE_SHARE).astype(np.float32) for side in sides]
     return np.hstack([meanings * side for side in sides]), np.hstack([meanings * share for share in shares])

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.clustering.matrix import TermMatrix, by_class, parts, with_data
+from worker.clustering.matrix import TermMatrix
+from worker.clustering.sparse import by_class, parts, with_data
 from worker.kernels import Ints, kernel
 from worker.text.analyser import Terms
 
@@ -25,16 +26,16 @@ def keywords(
     """Words that are frequent in a cluster and rare outside it. A cluster with no common word gets none."""
     k, n = int(labels.max()) + 1, len(labels)
     sizes = np.bincount(labels[labels >= 0], minlength=k)
-    # One product gives both sums: the words' weights as the real part, and their documents as the imaginary.
-    sums = by_class(with_data(words, words.data + np.complex64(1j)), labels, k)
+    sums = by_class(words, labels, k)
+    having = by_class(with_data(words, np.sign(words.data)), labels, k)  # with the same entries as `sums`
     candidates = np.full((k, _CANDIDATES), -1, np.int32)
     for cluster, size in enumerate(sizes):
         row = slice(sums.indptr[cluster], sums.indptr[cluster + 1])
-        terms, weight, inside = sums.indices[row], sums.data[row].real, sums.data[row].imag
+        terms, weight, inside = sums.indices[row], sums.data[row], having.data[row]
         outside = (matrix.frequencies[terms] - inside + 1) / (n - size + 20)
         scores = weight * np.log1p(inside / size / outside) ** 1.5 * np.where(inside > 1, 1, 0.01)
-        best = np.argsort(-scores, kind="stable")[:_CANDIDATES]
-        best = best[scores[best] > 0]
+        best = np.argpartition(-scores, min(_CANDIDATES, len(scores)) - 1)[:_CANDIDATES]
+        best = best[np.argsort(-scores[best], kind="stable")]
         candidates[cluster, : len(best)] = terms[best]
     _, columns, starts = parts(matrix.counts)
     examples = _examples(starts, columns, matrix.places, labels, candidates, len(matrix.ids))

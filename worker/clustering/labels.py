@@ -1,8 +1,9 @@
 """Arrays of cluster numbers, in which −1 means none."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from worker.kernels import Ints, Longs
+from worker.kernels import Floats, Ints, Longs
 
 
 def no_labels(count: int) -> Ints:
@@ -25,6 +26,15 @@ def overlaps(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Longs:
     both = (rows >= 0) & (columns >= 0)
     cells = rows[both].astype(np.int64) * shape[1] + columns[both]
     return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
+
+
+def centres(points: Floats, labels: Ints, count: int) -> Floats:
+    """The mean of each group's rows."""
+    rows = np.flatnonzero(labels >= 0)
+    shares = 1 / np.bincount(labels[rows])[labels[rows]]
+    return np.asarray(
+        csr_array((shares.astype(np.float32), (labels[rows], rows)), shape=(count, len(labels))) @ points
+    )
 
 
 def commonest(groups: Ints, labels: Ints) -> Ints:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.kernels import Floats, Ints, prange, threaded_kernel
+from worker.kernels import LANES, Floats, Ints, prange, threaded_kernel
 
 DIMENSIONS = 64
 
@@ -49,10 +49,9 @@ def _times(matrix: csr_array, dense: Floats) -> Floats:
 def _product(indptr: Ints, indices: Ints, data: Floats, dense: Floats) -> Floats:
     rows = len(indptr) - 1
     result = np.empty((rows, DIMENSIONS), np.float32)
-    lanes = 16  # rows are dealt out in turn, since the first columns of a window are its commonest terms
-    for lane in prange(lanes):
+    for lane in prange(LANES):
         total = np.empty(DIMENSIONS, np.float32)
-        for row in range(lane, rows, lanes):
+        for row in range(lane, rows, LANES):
             total[:] = 0
             for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
                 value, other = data[entry], np.uint32(indices[entry])

@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.kernels import Flags, Floats, Ints, Longs, kernel, prange, threaded_kernel
+from worker.clustering.sparse import Sparse
+from worker.kernels import Flags, Floats, Ints, Longs, kernel
 from worker.text.analyser import Terms
 from worker.text.counting import KIND, WORD, slot_of, table_size
 
 # The weights of a word, a Chinese character and an English prefix.
 _KIND_WEIGHTS = np.array([1.0, 0.9, 0.5], np.float32)
-
-
-Sparse = tuple[Floats, Ints, Ints]
 
 
 class TermMatrix(NamedTuple):
@@ -42,36 +40,6 @@ def term_matrix(documents: Sequence[Terms], whole: Flags) -> TermMatrix:
     rows, columns, frequencies, places, private = _index(ids, counts, starts, whole)
     matrix = csr_array(rows, shape=(len(documents), len(columns)))
     return TermMatrix(matrix, columns, frequencies, places, private)
-
-
-def parts(matrix: csr_array) -> Sparse:
-    """A compressed matrix as kernels take it: values, their indices, and where each row or column starts."""
-    return (
-        matrix.data,
-        matrix.indices.astype(np.int32, copy=False),
-        matrix.indptr.astype(np.int32, copy=False),
-    )
-
-
-def with_data(matrix: csr_array, data: Floats) -> csr_array:
-    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
-
-
-def weigh(matrix: csr_array, weights: Floats) -> csr_array:
-    """Scales each column by its weight, and then each row to unit length."""
-    return with_data(matrix, _weigh(matrix.indptr, matrix.indices, matrix.data, weights))
-
-
-def by_class(matrix: csr_array, labels: Ints, classes: int) -> csr_array:
-    """The sum of each class's rows. A row labelled −1 is in none."""
-    rows = np.flatnonzero(labels >= 0).astype(np.int32)
-    members = csr_array((np.ones(len(rows), np.float32), (labels[rows], rows)), shape=(classes, len(labels)))
-    return members @ matrix
-
-
-def class_means(matrix: csr_array, labels: Ints, classes: int) -> csr_array:
-    sums, sizes = by_class(matrix, labels, classes), np.bincount(labels + 1, minlength=classes + 1)[1:]
-    return with_data(sums, sums.data / np.repeat(sizes.astype(np.float32), np.diff(sums.indptr)))
 
 
 @kernel
@@ -117,18 +85,3 @@ def _number(ids: Longs) -> tuple[Ints, Longs]:
             numbers[done] = values[slot]
             done += 1
     return numbers, terms[:distinct]
-
-
-@threaded_kernel
-def _weigh(indptr: Ints, indices: Ints, data: Floats, weights: Floats) -> Floats:
-    result = np.empty(len(data), np.float32)
-    for row in prange(len(indptr) - 1):
-        start, end = np.uint64(indptr[row]), np.uint64(indptr[row + 1])
-        square = np.float32(1e-30)
-        for entry in range(start, end):
-            result[entry] = data[entry] * weights[np.uint32(indices[entry])]
-            square += result[entry] * result[entry]
-        scale = np.float32(1) / np.sqrt(square)
-        for entry in range(start, end):
-            result[entry] *= scale
-    return result

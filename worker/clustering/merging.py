@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.clustering.labels import renumbered
-from worker.clustering.matrix import by_class, weigh, with_data
+from worker.clustering.sparse import by_class, weigh, with_data
 from worker.kernels import Doubles, Ints, kernel
 
 # Two groups join if their links, as a multiple of what chance would give them, exceed this times the
@@ -23,6 +23,7 @@ _TOGETHER, _APART = 1.6, 0.5
 _LOYAL_LIKENESS = 0.05  # the same margin, for a cosine
 # The cosine at which two clusters are one story. It falls by this much of the mean cosine between clusters.
 _ALIKE, _ONE_STORY = 0.9, 0.6
+_RESOLUTION = 0.65  # at 1, modularity favours clusters of one size
 
 
 def links_between(p: csr_array, labels: Ints, count: int) -> Doubles:
@@ -32,7 +33,7 @@ def links_between(p: csr_array, labels: Ints, count: int) -> Doubles:
 
 def modularity(p: csr_array, labels: Ints) -> float:
     links = links_between(p, labels, int(labels.max()) + 1)
-    return float(np.trace(links) - np.square(links.sum(axis=1)).sum())
+    return float(np.trace(links) - _RESOLUTION * np.square(links.sum(axis=1)).sum())
 
 
 def merge_alike(words: csr_array, labels: Ints, origins: Ints) -> Ints:
@@ -72,7 +73,7 @@ def merge_cells(p: csr_array, cells: Ints, origins: Ints, k: int | None, tightne
 
 @kernel
 def _agglomerate(links: Doubles, origins: Ints, fewest: int, weakest: float, floor: float) -> Ints:
-    """Joins the most strongly linked pair of groups, again and again. Each group remembers its best partner."""
+    """Joins the most strongly linked pair, again and again. Each group remembers its best partner."""
     m = len(links)
     sizes, groups = links.sum(axis=1), np.arange(m).astype(np.int32)
     noise = sizes.sum() - np.trace(links)

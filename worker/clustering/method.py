@@ -1,4 +1,4 @@
-"""The pipeline's switches. The defaults are the product; the others reproduce the papers, or leave a stage out."""
+"""The pipeline's switches. The defaults are the product; others follow the papers, or drop a stage."""
 
 from dataclasses import dataclass
 from typing import Literal

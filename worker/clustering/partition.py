@@ -17,7 +17,7 @@ _DOCUMENTS_PER_EXTRA_CELL = 100
 _MOST_CELLS = 1000
 _STARTS = 3  # of k-means++, beside the patent's
 _TOPICS = 16  # LSA dimensions, for K-means without the map
-_ROUNDS, _WARM_ROUNDS = 8, 3
+_ROUNDS, _WARM_ROUNDS = 8, 2
 _CLEAR_GAIN = 0.01  # in modularity, for which a given K's clusters are drawn anew
 
 

@@ -1,4 +1,4 @@
-"""One window, from its documents' terms to its clusters. The service, the commands and Python all call this."""
+"""One window, from its documents' terms to its clusters. Every interface comes through here."""
 
 import time
 from collections.abc import Sequence
@@ -11,12 +11,13 @@ from worker.clustering.graph import neighbour_graph
 from worker.clustering.keywords import keywords
 from worker.clustering.labels import lookup, no_labels, renumbered
 from worker.clustering.layout import draw_map, with_rim
-from worker.clustering.matrix import class_means, term_matrix, weigh, with_data
+from worker.clustering.matrix import term_matrix
 from worker.clustering.method import DEFAULT, Method
 from worker.clustering.partition import Evidence, partition
 from worker.clustering.profiles import Profiles
 from worker.clustering.representatives import in_title_order, representatives
 from worker.clustering.reprints import find_originals
+from worker.clustering.sparse import class_means, weigh, with_data
 from worker.kernels import Flags, Floats, Ints, all_cores
 from worker.model import Document
 from worker.text.analyser import Analyser, Terms
@@ -58,7 +59,7 @@ def cluster_terms(
     prior: Prior | None = None,
     seed: int = 0,
 ) -> Clustering:
-    """Clusters the distinct texts, in an order that depends only on their content. Copies follow their text."""
+    """Clusters the distinct texts, in an order that depends on their content alone. Copies follow."""
     n = len(documents)
     if not n:
         nothing = np.empty((0, 2), np.float32)

@@ -1,12 +1,13 @@
 """What each cluster is about, in a form that outlives its window: for new documents, and for matching."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.clustering.matrix import Sparse, parts, weigh, with_data
+from worker.clustering.sparse import Sparse, parts, weigh, with_data
 from worker.kernels import Doubles, Floats, Ints, Longs, kernel
 from worker.text.analyser import Terms
 from worker.text.counting import id_set, slot_of
@@ -19,7 +20,7 @@ Gist = list[tuple[int, float, float]]
 
 
 class Profiles:
-    """Centroids of unit vectors over the terms `ids`. A centroid's length is its members' mean cosine with it."""
+    """Centroids over the terms `ids`. A centroid's length is its members' mean cosine with it."""
 
     def __init__(self, ids: Longs, weights: Floats, means: csr_array) -> None:
         self._ids, self._weights, self._means = ids, weights, means
@@ -41,7 +42,7 @@ class Profiles:
     def gists(self, terms: int) -> list[Gist]:
         values, columns, starts = parts(self._means)
         result = []
-        for start, end in zip(starts[:-1], starts[1:], strict=True):
+        for start, end in pairwise(starts):
             best = start + np.argpartition(-values[start:end], min(terms, end - start) - 1)[:terms]
             kept = columns[best]
             rounded = (

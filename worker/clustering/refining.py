@@ -3,14 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.clustering.matrix import Sparse, by_class, parts, with_data
-from worker.kernels import Floats, Ints, kernel, prange, threaded_kernel
+from worker.clustering.sparse import Sparse, by_class, parts
+from worker.kernels import LANES, Floats, Ints, kernel, prange, threaded_kernel
 
 _SMOOTHING = 1.5  # the window's own term distribution, in units of an average cluster's mass
 _SHARPNESS = 4.5  # the weight of the terms' evidence against the neighbours' vote
 _VOTE_FLOOR = 0.02
 _INERTIA = 1.0  # added to the log odds of the cluster that a document was in before
-_LANES = 16
 
 State = tuple[Ints, Floats, Ints]
 
@@ -27,9 +26,7 @@ def refine(tfidf: csr_array, p: csr_array, labels: Ints, before: Ints, rounds: i
     )
     confidence = np.ones(len(labels), np.float32)
     for _ in range(rounds):
-        masses = by_class(
-            with_data(tfidf, tfidf.data * np.repeat(confidence, np.diff(tfidf.indptr))), labels, k
-        ).tocsc()
+        masses = by_class(tfidf, labels, k, confidence).tocsc()
         state = (labels, confidence, before)
         labels, confidence = _reassign(parts(tfidf), parts(p), parts(masses), background, state)
     return labels, confidence
@@ -50,9 +47,9 @@ def _reassign(
             gains[entry] = np.log(one + masses[entry] / background[term])
 
     moved, certainty = np.empty(n, np.int32), np.empty(n, np.float32)
-    for lane in prange(_LANES):
+    for lane in prange(LANES):
         scores, votes = np.empty(k, np.float32), np.empty(k, np.float32)
-        for row in range(lane, n, _LANES):
+        for row in range(lane, n, LANES):
             own, length, without = labels[row], np.float32(1e-20), np.float32(0)
             scores[:], votes[:] = 0, 0
             for entry in range(row_starts[row], row_starts[row + 1]):

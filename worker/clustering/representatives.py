@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from worker.clustering.matrix import by_class
+from worker.clustering.labels import centres
 from worker.kernels import Floats, Ints
 from worker.text.normalise import normalise
 
@@ -25,7 +25,7 @@ def representatives(
     """For each cluster, the members nearest to its centre, with those whose titles name its subject first."""
     if not keywords:
         return []
-    closeness = np.einsum("ij,ij->i", topics, by_class(topics, labels, len(keywords))[labels]) * weights
+    closeness = np.einsum("ij,ij->i", topics, centres(topics, labels, len(keywords))[labels]) * weights
     order = np.lexsort((-closeness, labels)).astype(np.int32)
     edges = np.searchsorted(labels[order], np.arange(len(keywords) + 1))
     result = []
@@ -37,7 +37,7 @@ def representatives(
 
 
 def in_title_order(keywords: list[str], title: str) -> list[str]:
-    """Keywords that are in the title trade places to stand in its order: Edward Snowden, not Snowden Edward."""
+    """Keywords that are in the title trade places to stand in its order: Red Cross, not Cross Red."""
     folded = _folded(title)
     places = {word: place for word in keywords if (place := folded.find(word.lower())) >= 0}
     ordered = iter(sorted(places, key=places.__getitem__))

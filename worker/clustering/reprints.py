@@ -10,16 +10,19 @@ import numpy as np
 
 from worker.kernels import Ints, Longs, kernel
 from worker.text.analyser import Terms
-from worker.text.counting import Units, hash_of, slot_of, table_size
+from worker.text.counting import Units, hash_of, mostly_han, slot_of, table_size
 
-_SHINGLE = 5  # letters
 _CONTAINED = 0.9
-_SHORTEST = 30  # letters; below this, only an exact copy counts
 _LEAST_LENGTH = 0.25  # of the longer text; a quotation is no reprint
 _COMPARED = 850  # letters of the shorter text
-_MARGIN = 20  # letters at each end in which a dateline or a sign-off may differ
+_SHORTEST = 30  # letters; below this, only an exact copy counts
+
+# In Chinese characters. Other scripts take three letters for each.
+_SHINGLE = 6
+_MARGIN = 20  # at each end, where a dateline or a sign-off may differ
 _FIGURE, _NAME = 7, 3  # new letters in a row, up to which they are a changed figure or name
-_CHANGE_WEIGHT = 4
+_NAME_WEIGHT = 4
+
 _RIVALS = 12  # the most originals that one anchor is checked against, which keeps the search linear
 
 
@@ -60,24 +63,26 @@ def _originals(letters: Units, starts: Longs, anchors: Longs) -> Ints:
 def _copies(text: Units, longer: Units) -> bool:
     if len(text) < _SHORTEST or len(text) < _LEAST_LENGTH * len(longer):
         return len(text) == len(longer) and bool((text == longer).all())
+    scale = 1 if mostly_han(text) else 3
+    size = _SHINGLE * scale
     known = np.zeros(table_size(len(longer)), np.int64)
-    for start in range(len(longer) - _SHINGLE + 1):
-        shingle = hash_of(longer[start:], _SHINGLE)
+    for start in range(len(longer) - size + 1):
+        shingle = hash_of(longer[start:], size)
         known[slot_of(known, shingle)] = shingle
     # A letter is new if no known shingle covers it. Both texts were cut at one length, so the end is spared.
     length = min(len(text), _COMPARED)
-    margin = min(_MARGIN, length // 8)
+    margin = min(_MARGIN * scale, length // 8)
     covered = missing = run = digits = 0
     for start in range(length):
-        if start + _SHINGLE <= len(text) and known[slot_of(known, hash_of(text[start:], _SHINGLE))]:
-            if digits and run <= _FIGURE and margin <= start < length - margin:
+        if start + size <= len(text) and known[slot_of(known, hash_of(text[start:], size))]:
+            if digits and run <= _FIGURE * scale and margin <= start < length - margin:
                 return False
-            covered, run, digits = start + _SHINGLE, 0, 0
+            covered, run, digits = start + size, 0, 0
         elif start >= covered:
             run += 1
             digits += ord("0") <= text[start] <= ord("9")
             # A changed name is a short run inside the text. A long one is an added credit or sentence.
-            missing += _CHANGE_WEIGHT if run <= _NAME and margin <= start < length - margin else 1
+            missing += _NAME_WEIGHT if run <= _NAME * scale and margin <= start < length - margin else 1
             if missing > (1 - _CONTAINED) * length:
                 return False
     return True

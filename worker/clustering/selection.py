@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import entr
 
-from worker.clustering.matrix import by_class, with_data
+from worker.clustering.sparse import by_class, with_data
 from worker.kernels import Doubles, Floats, Ints
 
 Measure = Literal["f", "tf", "tfidf", "entropy", "ig", "mi"]

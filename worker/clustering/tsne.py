@@ -8,10 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.clustering.repulsion import repel
-from worker.kernels import Floats, Ints, kernel, prange, threaded_kernel
+from worker.kernels import Floats, Ints, kernel, prange, threaded_kernel, threads_if
 
 _MAX_STEP = 5.0  # in map units; keeps a point with a huge gain from flying off
 _MIN_RADIUS = 1e-2
+_THREADED_LINKS = 200_000
 
 
 class Phase(NamedTuple):
@@ -25,12 +26,20 @@ def embed(p: csr_array, start: Floats, phases: Sequence[Phase]) -> Floats:
     """Moves the points from `start` to lower the KL divergence from `p`."""
     points = np.array(start, np.float32, order="C")
     velocity, gains = np.zeros_like(points), np.ones_like(points)
-    for phase in phases:
-        rate = phase.rate or len(points) / phase.exaggeration
-        for _ in range(phase.iterations):
-            slope = gradient(p, points, phase.exaggeration)
-            _step(points.ravel(), slope.ravel(), velocity.ravel(), gains.ravel(), phase.momentum, float(rate))
-            _centre(points)
+    with threads_if(p.nnz > _THREADED_LINKS):
+        for phase in phases:
+            rate = phase.rate or len(points) / phase.exaggeration
+            for _ in range(phase.iterations):
+                slope = gradient(p, points, phase.exaggeration)
+                _step(
+                    points.ravel(),
+                    slope.ravel(),
+                    velocity.ravel(),
+                    gains.ravel(),
+                    phase.momentum,
+                    float(rate),
+                )
+                _centre(points)
     return points
 
 

@@ -24,7 +24,7 @@ class Lineage(NamedTuple):
 
 
 def heirs(lineage: Lineage) -> dict[int, int]:
-    """For each new cluster that continues a story, that story's row. As many documents as can keep their id do."""
+    """For each new cluster that continues a story, that story's row, so that most documents keep their id."""
     shared, likeness = lineage.shared, lineage.likeness
     survivors, inherited = shared.sum(axis=1, keepdims=True), shared.sum(axis=0, keepdims=True)
     # A story's id follows a good part of its documents, unless they are a stray few in another's cluster.

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worker.clustering.labels import overlaps
+from worker.clustering.labels import centres, overlaps
 from worker.clustering.layout import aligned
-from worker.clustering.matrix import by_class
 from worker.clustering.pipeline import Clustering, Prior
 from worker.clustering.profiles import Profiles
 from worker.kernels import Flags, Floats
@@ -54,7 +53,7 @@ def track(last: Memory, clustering: Clustering, survivors: Prior, new: Flags, ti
     surges = surging(labels[original], int(new[original].sum()), usual, already) & bool(last.issued)
 
     points = _steadied(clustering, survivors, before)
-    centres = (by_class(points, labels, k) / sizes[:, None]).round(3).tolist()
+    middles = centres(points, labels, k).astype(np.float64).round(3).tolist()
     stories = [
         Story(
             id=ids[cluster],
@@ -63,7 +62,7 @@ def track(last: Memory, clustering: Clustering, survivors: Prior, new: Flags, ti
             peak=max(int(sizes[cluster]), old.peak if old else 0),
             share=float(shares[cluster]),
             surging=bool(surges[cluster]),
-            centre=(centres[cluster][0], centres[cluster][1]),
+            centre=(middles[cluster][0], middles[cluster][1]),
             gist=gists[cluster],
         )
         for cluster, old in enumerate(before)
@@ -80,7 +79,7 @@ def _steadied(clustering: Clustering, survivors: Prior, before: Sequence[Story |
     """Aligns the map on its surviving documents or, if there are too few, on the centres of its stories."""
     targets = survivors.points
     if (~np.isnan(targets[:, 0])).sum() < 3:
-        centres = [old.centre if old else (np.nan, np.nan) for old in [*before, None]]
-        targets = np.array(centres, np.float32)[clustering.labels]
+        middles = [old.centre if old else (np.nan, np.nan) for old in [*before, None]]
+        targets = np.array(middles, np.float32)[clustering.labels]
     known = ~np.isnan(targets[:, 0])
     return aligned(clustering.points, clustering.points[known], targets[known])

@@ -19,24 +19,28 @@ _CREDIT_LINE = re.compile(rf"^[ (\[【]{{0,8}}{_LABEL} ?[:】\]/][^\n。]{{0,60}
 # Each of these runs only if its cheap marker is there.
 _DATE_MARK = re.compile(rf"日(?:{_HAN}{{0,2}}电|讯|消息)|[报网社线]讯")
 _DATELINE = re.compile(
-    rf"(?:{_HAN}{{2,14}} ?\d{{1,2}} ?月 ?\d{{1,2}} ?日(?:[专急]?电(?![影视话脑力子信台动池商网器])|讯|消息)"
+    rf"(?:{_HAN}{{2,14}} ?\d{{1,2}} ?月 ?\d{{1,2}} ?日"
+    r"(?:[专急]?电(?![影视话脑力子信台动池商网器])|讯|消息)"
     rf"|{_HAN}{{1,6}}[报网社线]讯(?![息号问]))"
 )
 _CREDIT_MARK = re.compile(rf"{_LABEL} ?[:】\]/]|{_ROLE}|报[道导][)\]〕】]")
 _BYLINE = re.compile(
     rf"[(\[〔【][^()\[\]〔〕【】]{{0,12}}(?:{_ROLE}|报[道导])[^()\[\]〔〕【】]{{0,50}}[)\]〕】]"
-    rf"|(?:本报|本台|本网|新华社|特约)?记者 ?{_HAN}{{2,3}}(?:[、 ]{_HAN}{{2,3}}){{0,4}} ?(?:{_HAN}{{2}})?报[道导]"
+    rf"|(?:本报|本台|本网|新华社|特约)?记者 ?{_HAN}{{2,3}}(?:[、 ]{_HAN}{{2,3}}){{0,4}}"
+    rf" ?(?:{_HAN}{{2}})?报[道导]"
     rf"|{_ROLE} ?:[^\n。]{{1,20}}$"
 )
 _ENGLISH = re.compile(
     r"\A\s*(?:By [A-Z][\w.'-]+(?: (?:and )?[A-Z][\w.'-]+){1,5}(?:,[^\n]{0,40})?\n\s*)?"
-    r"(?:[A-Z][\w .,/'-]{1,40}? ?\([A-Z][\w .]{1,24}\) ?[-–—:]{1,2} |[A-Z][A-Z .]{2,24}(?:, [\w .]{2,20})? ?[-–—]{1,2} )?"
+    r"(?:[A-Z][\w .,/'-]{1,40}? ?\([A-Z][\w .]{1,24}\) ?[-–—:]{1,2} "
+    r"|[A-Z][A-Z .]{2,24}(?:, [\w .]{2,20})? ?[-–—]{1,2} )?"
 )
 _ENGLISH_END = re.compile(r"\((?:Additional reporting|Reporting|Writing|Editing) by [^()]*\)\s*\Z")
 
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("記"): "记", ord("報"): "报"}
 _OPENING = re.compile(
-    rf"(?:(?:{_CREDIT_LINE.pattern}|{_DATELINE.pattern}|{_BYLINE.pattern}|[\[【]?(?:原?标题|正文)[:】\]])[ :,]*)+"
+    rf"(?:(?:{_CREDIT_LINE.pattern}|{_DATELINE.pattern}|{_BYLINE.pattern}"
+    r"|[\[【]?(?:原?标题|正文)[:】\]])[ :,]*)+"
 )
 
 
@@ -50,7 +54,7 @@ def _at_both_ends(pattern: re.Pattern[str], text: str) -> str:
 
 
 def without_credits(text: str) -> str:
-    """Also unwraps the lines: after the datelines, which a line break bounds, and before the bylines, which wrap."""
+    """Also unwraps the lines: after the datelines, which a line break bounds, and before the bylines."""
     if opening := _ENGLISH.match(text, 0, _HEAD):
         text = text[opening.end() :]
     if ending := _ENGLISH_END.search(text, max(0, len(text) - _HEAD)):
@@ -66,7 +70,7 @@ def without_credits(text: str) -> str:
 
 
 def without_opening_credits(line: str) -> str:
-    """A line as it came, less the credits that it starts with. Only its punctuation and digits need folding."""
+    """A line as it came, less the credits that it starts with."""
     folded = line[:_HEAD].translate(_NARROW)
     opening = _OPENING.match(folded)
     return line[opening.end() :] if opening else line

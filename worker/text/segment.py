@@ -39,7 +39,7 @@ def segmenter(name: Segmenter, dictionary: Sequence[str]) -> Cut:
 
 
 def segment(cut: Cut, texts: Sequence[str]) -> list[str]:
-    """Each text with WORD_BREAK between its words. One call cuts them all, so threads seldom trade the GIL."""
+    """Each text with WORD_BREAK between its words. One call cuts all, so threads seldom trade the GIL."""
     chinese = [index for index, text in enumerate(texts) if not text.isascii() and _HAN.search(text)]
     result = list(texts)
     if chinese:

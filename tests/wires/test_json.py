@@ -32,7 +32,7 @@ def test_the_same_records_in_every_layout(tmp_path, name, content):
 @pytest.mark.parametrize("name", ["a.jsonl", "export"])
 def test_bad_lines_are_named_and_the_rest_are_read(tmp_path, name):
     huge = json.dumps({"text": "x" * MAX_LINE_CHARACTERS})
-    lines = ['{"id": "cut', LINES[0], "7", '{"text": "\\ud800"}', "[" * 5000, huge, LINES[1]]
+    lines = ['{"id": "cut', LINES[0], "7", '{"text": "\\ud800"}', "[" * 200_000, huge, LINES[1]]
     result = read_content(tmp_path, name, "\n".join(lines))
     assert result.ids == ["1", "b"]
     causes = {1: "broken JSON", 3: "not an object", 4: "surrogate", 5: "nested", 6: "larger than"}

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from worker.clustering.affinities import affinities
 from worker.clustering.features import Features
+from worker.clustering.labels import renumbered
 from worker.clustering.lsa import unit_rows
 from worker.clustering.neighbours import Neighbours, nearest
 from worker.clustering.sparse import with_data
@@ -18,7 +19,7 @@ _PERPLEXITY, _LEAST_PERPLEXITY = 30.0, 2.0
 _DOCUMENTS_PER_PERPLEXITY = 22  # a small window has small stories
 _NEIGHBOURS_PER_PERPLEXITY = 1.5
 _FLOOR = 0.01  # a similarity below this is rounding, not kinship
-_FIT = 0.04  # the cosine with some member, by terms, that a document needs to belong to a cluster
+_FIT = 0.04  # the cosine with some other document, by terms, that a document needs to be in a cluster
 
 _ENCODER_SHARE = 0.3
 # Two languages share no terms, so across them the encoder also stands in for the terms' share.
@@ -36,17 +37,18 @@ class Graph(NamedTuple):
     def linked(self) -> Flags:
         return np.asarray(np.diff(self.p.indptr) > 0)
 
-    def agreeing(self, labels: Ints) -> Flags:
-        """For each neighbour of each document, whether it is in the same cluster."""
+    def agreement(self, labels: Ints) -> float:
+        """The share of all documents' neighbours that are in their own cluster."""
         indices = self.neighbours.indices
-        return np.asarray((labels[indices] == labels[:, None]) & (indices >= 0) & (labels[:, None] >= 0))
+        agreeing = (labels[indices] == labels[:, None]) & (indices >= 0) & (labels[:, None] >= 0)
+        return float(agreeing.sum() / max((indices >= 0).sum(), 1))
 
-    def fitting(self, labels: Ints) -> Flags:
-        """Whether each document is close to another of its cluster."""
-        close = self.agreeing(labels) & self.close
-        fits = np.asarray(close.any(axis=1))
-        fits[self.neighbours.indices[close]] = True
-        return fits
+    def without_strangers(self, labels: Ints) -> Ints:
+        """Unassigns each document that is close to no other, and any that this leaves alone in a cluster."""
+        fits = np.asarray(self.close.any(axis=1))
+        fits[self.neighbours.indices[self.close]] = True
+        kept = np.where(fits, labels, -1)
+        return renumbered(np.where(np.bincount(kept + 1)[kept + 1] > 1, kept, -1))
 
 
 def neighbour_graph(documents: Sequence[Terms], features: Features, lsa_share: float, seed: int) -> Graph:
@@ -66,7 +68,7 @@ def neighbour_graph(documents: Sequence[Terms], features: Features, lsa_share: f
     cosines *= features.shared[:, None] * features.shared[found.indices] * (found.indices >= 0)
     close = cosines >= _FIT
     if meanings is not None:
-        close |= _dots(meanings, meanings, found.indices) >= _ENCODER_FIT
+        close |= (_dots(meanings, meanings, found.indices) >= _ENCODER_FIT) & (found.indices >= 0)
     tightness = float(np.median(np.sort(cosines, axis=1)[:, -1 - max(1, k // 9)]))
     return Graph(affinities(found.indices, 1 - found.similarities, perplexity), found, close, tightness)
 

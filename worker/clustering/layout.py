@@ -8,6 +8,7 @@ from worker.clustering.tsne import embed
 from worker.kernels import Flags, Floats
 
 _WARM_ITERATIONS = 30
+_GATHERING = 5
 _WARM_SHARE = 0.5  # of the documents must have a place already
 _START_RADIUS = 1e-2
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -18,10 +19,12 @@ def draw_map(p: csr_array, topics: Floats, before: Floats, method: Method, seed:
     noise = np.random.default_rng(seed).standard_normal((len(topics), 2), np.float32)
     placed = ~np.isnan(before[:, 0])
     if placed.mean() >= _WARM_SHARE:
-        start = np.nan_to_num(before)
-        # A newcomer starts among its neighbours. The noise parts documents that would share a point.
-        pull = p @ placed.astype(np.float32)
-        start[~placed] = ((p @ start) / np.maximum(pull, 1e-20)[:, None] + _START_RADIUS * noise)[~placed]
+        start, known, links = np.nan_to_num(before), placed.astype(np.float32), p[~placed]
+        # A newcomer starts among its neighbours. Repeating that gathers a new story's reports in one place.
+        for _ in range(_GATHERING):
+            pull = links @ known
+            start[~placed], known[~placed] = (links @ start) / np.maximum(pull, 1e-20)[:, None], pull > 0
+        start[~placed] += _START_RADIUS * noise[~placed]
         return embed(p, start, [method.phases[-1]._replace(iterations=_WARM_ITERATIONS)])
     if method.start != "patent":
         # The first LSA direction is only the average document.

@@ -17,6 +17,7 @@ _SIZE_FLOOR = 0.025
 # Where most documents have close kin, the window holds single events and not broad subjects, and a small
 # group is likelier to be a story of its own. The floor then rises with the graph's tightness.
 _TIGHT, _TIGHT_FLOOR = 0.15, 0.8
+_MOST_FLOOR = 10  # times the group's own size, or single documents could never begin to join
 # Groups from one earlier cluster count their links for more, and groups from two for less. A cluster
 # therefore splits or merges only on clear evidence, and K does not flap.
 _TOGETHER, _APART = 1.6, 0.5
@@ -86,7 +87,9 @@ def _agglomerate(links: Doubles, origins: Ints, fewest: int, weakest: float, flo
                     if groups[b] == b and b != a:
                         small, large = min(sizes[a], sizes[b]), max(sizes[a], sizes[b])
                         # Among groups with no link at all, the smallest join first.
-                        strength = (links[a, b] + 1e-9) / ((small + 1e-6) * (large + floor))
+                        strength = (links[a, b] + 1e-9) / (
+                            (small + 1e-6) * (large + min(floor, _MOST_FLOOR * large) + 1e-6)
+                        )
                         if origins[a] >= 0 and origins[b] >= 0:
                             strength *= _TOGETHER if origins[a] == origins[b] else _APART
                         if strength > strengths[a]:

@@ -9,7 +9,7 @@ import numpy as np
 from worker.clustering.features import features
 from worker.clustering.graph import neighbour_graph
 from worker.clustering.keywords import keywords
-from worker.clustering.labels import lookup, no_labels, renumbered
+from worker.clustering.labels import lookup, no_labels
 from worker.clustering.layout import draw_map, with_rim
 from worker.clustering.matrix import term_matrix
 from worker.clustering.method import DEFAULT, Method
@@ -21,6 +21,8 @@ from worker.clustering.sparse import class_means, weigh, with_data
 from worker.kernels import Flags, Floats, Ints, all_cores
 from worker.model import Document
 from worker.text.analyser import Analyser, Terms
+
+_STORY_COPIES = 0.005  # the share of a window at which the copies of one text are a story by themselves
 
 
 class Prior(NamedTuple):
@@ -78,7 +80,9 @@ def cluster_terms(
     with all_cores():
         distinct = [documents[i] for i in order[fullest]]
         earlier = Prior(prior.labels[first], prior.points[first])
-        result = _cluster_distinct(distinct, np.bincount(texts) > 1, k, method, earlier, seed, watch)
+        result = _cluster_distinct(
+            distinct, np.bincount(texts) >= max(2, _STORY_COPIES * n), k, method, earlier, seed, watch
+        )
     return result._replace(
         labels=result.labels[texts],
         confidence=result.confidence[texts],
@@ -121,8 +125,8 @@ def _cluster_distinct(
         watch.lap("tsne")
         labels[linked], confidence[linked] = partition(evidence, k, method, seed)
     if method.graph:
-        labels = renumbered(np.where(graph.fitting(labels), labels, -1))
-    # A text that is like no other is still a story if it has been reprinted.
+        labels = graph.without_strangers(labels)
+    # A text that is like no other is still a story if it is much reprinted.
     lone = np.flatnonzero(repeated & (labels < 0) & (words.sum(axis=1) > 0))[
         : k and max(0, k - labels.max() - 1)
     ]
@@ -138,7 +142,7 @@ def _cluster_distinct(
     central = representatives(titles, names, vectors.topics, confidence * vectors.shared, labels)
     names = [in_title_order(each, titles[rows[0]]) for each, rows in zip(names, central, strict=True)]
     profiles = Profiles(matrix.ids, vectors.weights, class_means(vectors.tfidf, labels, len(central)))
-    quality = float(graph.agreeing(labels).sum() / max((graph.neighbours.indices >= 0).sum(), 1))
+    quality = graph.agreement(labels)
     watch.lap("keywords")
     places = with_rim(points, linked)
     return Clustering(

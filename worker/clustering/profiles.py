@@ -12,7 +12,7 @@ from worker.kernels import Doubles, Floats, Ints, Longs, kernel
 from worker.text.analyser import Terms
 from worker.text.counting import id_set, slot_of
 
-_FIT = 0.35  # of a member's usual cosine with its centroid; below it a document gets no provisional cluster
+_FIT = 0.28  # of a member's usual cosine with its centroid; below it a document gets no provisional cluster
 _SHARPNESS = 4  # turns cosines into shares that sum to 1
 
 # A cluster's strongest terms: for each, its id, its weight in documents, and its weight in the centroid.

@@ -22,7 +22,8 @@ Flags = NDArray[np.bool_]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # joblib counts a container's CPU quota as well as the affinity mask; numba counts only the mask.
-THREADS: int = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS)
+# A window's loops are too short to keep more than eight threads busy.
+THREADS: int = min(joblib.cpu_count(), numba.config.NUMBA_NUM_THREADS, 8)
 
 # An OpenMP thread spins between parallel loops. A short spin bridges the gap between two t-SNE
 # iterations, and still frees the core for Redis or another feed.

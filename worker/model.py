@@ -1,5 +1,6 @@
 """Frozen records that cross the layers. Those from `Cluster` on are the published JSON, field for field."""
 
+from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct, field
@@ -8,6 +9,11 @@ SCHEMA = 1
 
 Status = Literal["usable", "withheld", "canceled"]
 EventType = Literal["created", "merged", "split", "closed", "surging"]
+
+
+def iso_time(seconds: float) -> str:
+    """A Unix time as messages give it."""
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class Document(Struct, frozen=True, omit_defaults=True):

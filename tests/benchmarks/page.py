@@ -39,7 +39,8 @@ _ZOOM = """() => {
     let step = 0;
     const where = {clientX: 1200, clientY: 500};
     map.dispatchEvent(new PointerEvent("pointermove", where));
-    window.steer = () => map.dispatchEvent(new WheelEvent("wheel", {...where, deltaY: step++ & 32 ? 15 : -15}));
+    const turn = () => (step++ & 32 ? 15 : -15);
+    window.steer = () => map.dispatchEvent(new WheelEvent("wheel", {...where, deltaY: turn()}));
 }"""
 
 

@@ -3,19 +3,23 @@
 import json
 from statistics import mean
 
+from sklearn.metrics import adjusted_mutual_info_score
+
 from tests.benchmarks.report import print_table
-from tests.support.data import CORPORA, SCORED_WINDOW, ami, classes, corpus, data_path, documents
+from tests.support.data import CORPORA, SCORED_WINDOW, classes, corpus, data_path, documents
+from worker.clustering.pipeline import cluster_terms
 from worker.settings import ClusterSettings
-from worker.stories.batch import cluster_documents
+from worker.text.analyser import Analyser
 
 _SHORT = {"zh": 80, "en": 200}  # characters: about two sentences
 
 
 def _scores(rows, encoder=None):
-    auto, told = (
-        cluster_documents(documents(rows), ClusterSettings(k, encoder=encoder)) for k in (None, classes(rows))
-    )
-    return len(auto.clusters), ami(rows, auto), ami(rows, told)
+    """Unassigned documents count as one cluster."""
+    terms = Analyser(ClusterSettings(encoder=encoder)).analyse(documents(rows))
+    auto, told = (cluster_terms(terms, k).labels for k in (None, classes(rows)))
+    truth = [row["label"] for row in rows]
+    return auto.max() + 1, adjusted_mutual_info_score(truth, auto), adjusted_mutual_info_score(truth, told)
 
 
 def scored_windows(encoder=None):

@@ -16,6 +16,13 @@ def test_a_feed_behind_a_redirect_with_a_password(site):
     assert headers["User-Agent"].startswith("wirecluster/") and headers["Authorization"]
 
 
+def test_two_sites_that_number_their_items_alike_lose_none(site):
+    site.pages["/a"] = site.pages["/b"] = (200, {}, rss("1", "urn:story:7"))
+    a, b = f"{site.url}/a", f"{site.url}/b"
+    assert read_sources(a).ids == ["1", "urn:story:7"]
+    assert read_sources(a, f"{b}?key=secret").ids == [f"{a}#1", "urn:story:7", f"{b}#1", "urn:story:7"]
+
+
 def test_the_servers_charset_is_used(site):
     content = rss("Новости").decode().encode("koi8-r")
     site.pages["/"] = (200, {"Content-Type": "text/xml; charset=koi8-r"}, content)

@@ -58,6 +58,7 @@ def test_messy_chinese_has_the_terms_of_the_clean_text(messy):
         "PORT ASHBY, March 3 (Northwire) - {}",
         "By Staff Writer\nPORT ASHBY (NW) — {}",
         "PORT ASHBY -- {}",
+        "{} https://example.org/metals/copper?page=2",
         "{} (Reporting by the metals desk; Editing by the night desk)",
     ],
 )

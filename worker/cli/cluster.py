@@ -2,20 +2,19 @@
 
 import csv
 import io
-import itertools
 import os
-from datetime import UTC, datetime
+import time
 from pathlib import Path
 
 import click
 import msgspec
 
 from worker.cli.options import cluster_options, option
-from worker.cli.reading import Reporter, counted, print_json, reading_options
-from worker.cli.terminal import plain, print_clusters
-from worker.errors import InputError, SettingsError
-from worker.model import SCHEMA, Window
-from worker.settings import MAX_WINDOW, ClusterSettings
+from worker.cli.reading import Reporter, reading_options
+from worker.cli.terminal import counted, plain, print_clusters, print_json
+from worker.errors import SettingsError
+from worker.model import SCHEMA, Window, iso_time
+from worker.settings import ClusterSettings
 from worker.sources.reader import ReadOptions, read_documents
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
@@ -69,9 +68,8 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def _snapshot(window: Window) -> bytes:
-    time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     parts = {"clusters": window.clusters, "documents": window.documents, "metrics": window.metrics}
-    return msgspec.json.encode({"schema": SCHEMA, "time": time, **parts})
+    return msgspec.json.encode({"schema": SCHEMA, "time": iso_time(time.time()), **parts})
 
 
 @click.command("cluster")
@@ -98,10 +96,7 @@ def command(
     _check_output(csv_path, sources)
     _check_output(html_path, sources)
     reporter = Reporter()
-    with reporter.progress("Reading", sources):
-        documents = list(itertools.islice(read_documents(sources, reading, reporter), MAX_WINDOW + 1))
-    if len(documents) > MAX_WINDOW:
-        raise InputError(f"there are more documents than the limit of {MAX_WINDOW:,} in one window")
+    documents = reporter.read_window(sources, read_documents(sources, reading, reporter))
     if reporter.problems and not documents:
         reporter.finish()
     with reporter.progress("Clustering"):

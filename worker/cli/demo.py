@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from worker.cli.options import cluster_options, option
-from worker.cli.reading import Reporter, counted, reading_options
+from worker.cli.reading import Reporter, reading_options
+from worker.cli.terminal import counted
 from worker.cli.watch import show
 from worker.demo import sample
 from worker.errors import InputError

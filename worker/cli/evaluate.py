@@ -1,15 +1,13 @@
 """The `evaluate` command."""
 
-import itertools
-
 import click
 import msgspec
 
 from worker.cli.options import cluster_options, option
-from worker.cli.reading import Reporter, counted, print_json, reading_options
-from worker.cli.terminal import print_table
+from worker.cli.reading import Reporter, reading_options
+from worker.cli.terminal import counted, print_json, print_table
 from worker.errors import InputError
-from worker.settings import MAX_WINDOW, ClusterSettings
+from worker.settings import ClusterSettings
 from worker.sources.reader import ReadOptions, read_labelled
 
 
@@ -24,10 +22,7 @@ def command(source: str, as_json: bool, clustering: ClusterSettings, reading: Re
     The methods are told the number of labels, or --clusters if that is given.
     """
     reporter = Reporter()
-    with reporter.progress("Reading", [source]):
-        records = list(itertools.islice(read_labelled([source], reading, reporter), MAX_WINDOW + 1))
-    if len(records) > MAX_WINDOW:
-        raise InputError(f"there are more documents than the limit of {MAX_WINDOW:,} in one window")
+    records = reporter.read_window([source], read_labelled([source], reading, reporter))
     stories = [(document, label) for document, label in records if document.title or document.text]
     labelled = [(document, label) for document, label in stories if label]
     if not labelled:

@@ -9,7 +9,8 @@ import click
 import msgspec
 
 from worker.cli.options import feed_option, option, redis_option
-from worker.cli.reading import Reporter, counted, print_json, reading_options
+from worker.cli.reading import Reporter, reading_options
+from worker.cli.terminal import counted, print_json
 from worker.errors import SettingsError
 from worker.model import Document
 from worker.sources.reader import ReadOptions, check_sources, read_documents

@@ -2,25 +2,28 @@
 
 import contextlib
 import functools
+import itertools
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta, timezone, tzinfo
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 import click
 
 from worker.cli.options import Command, option
-from worker.cli.terminal import plain
+from worker.cli.terminal import counted, plain
 from worker.errors import InputError, SettingsError
+from worker.settings import MAX_WINDOW
 from worker.sources.reader import Report, total_bytes
 from worker.wires.formats import FORMATS, ReadOptions
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_CONTROLS = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+Item = TypeVar("Item")
+
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?", re.I)
 
 
@@ -67,18 +70,6 @@ def reading_options(command: Command) -> Command:
     return with_options
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def print_json(line: bytes) -> None:
-    """UTF-8 whatever the locale. JSON leaves some controls as they are, which a terminal would obey."""
-    if sys.stdout.isatty():
-        line = _CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", line.decode()).encode()
-    sys.stdout.buffer.write(line + b"\n")
-    sys.stdout.buffer.flush()
-
-
 class Reporter(Report):
     """Prints each problem and goes on."""
 
@@ -110,6 +101,13 @@ class Reporter(Report):
             self._bar.add_task(verb, total=total_bytes(sources) or None)
             yield
         self._bar = None
+
+    def read_window(self, sources: Sequence[str], records: Iterator[Item]) -> list[Item]:
+        with self.progress("Reading", sources):
+            window = list(itertools.islice(records, MAX_WINDOW + 1))
+        if len(window) > MAX_WINDOW:
+            raise InputError(f"there are more documents than the limit of {MAX_WINDOW:,} in one window")
+        return window
 
     def show_skipped(self) -> None:
         for what, count in self.skipped.items():

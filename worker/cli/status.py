@@ -2,7 +2,7 @@
 
 import json
 import time
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 import click
@@ -10,12 +10,9 @@ import click
 from worker.cli.options import option, redis_option
 from worker.cli.run import feed_names
 from worker.cli.terminal import print_table
+from worker.model import iso_time
 
 _REJECTIONS = 5
-
-
-def _iso(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 @click.command()
@@ -41,7 +38,7 @@ def command(url: str, feeds: tuple[str, ...], as_json: bool) -> None:
                     "backlog": found.backlog,
                     "embargoed": found.checkpoint.embargoed,
                     "seq": found.checkpoint.seq,
-                    "last_publish": published and _iso(published),
+                    "last_publish": published and iso_time(published),
                     "rejected": found.rejected,
                     "rejections": [
                         {"entry": each.entry, "kind": each.kind, "reason": each.reason}

@@ -1,6 +1,7 @@
 """Terminal output. Documents are untrusted, so their text never reaches a terminal as escapes or markup."""
 
 import re
+import sys
 from collections.abc import Sequence
 
 from worker.model import Cluster
@@ -11,6 +12,20 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 def plain(text: str) -> str:
     """One line, without control or direction-override characters."""
     return _CONTROLS.sub(" ", text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_json(line: bytes) -> None:
+    """UTF-8 whatever the locale. JSON leaves some controls as they are, which a terminal would obey."""
+    if sys.stdout.isatty():
+        line = _CONTROLS.sub(
+            lambda match: "".join(f"\\u{ord(each):04x}" for each in match[0]), line.decode()
+        ).encode()
+    sys.stdout.buffer.write(line + b"\n")
+    sys.stdout.buffer.flush()
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], title: str = "") -> None:

@@ -5,8 +5,7 @@ from collections import Counter
 import click
 
 from worker.cli.options import feed_option, option, redis_option
-from worker.cli.reading import counted, print_json
-from worker.cli.terminal import plain, print_clusters
+from worker.cli.terminal import counted, plain, print_clusters, print_json
 from worker.model import Event, Snapshot, Update
 
 

@@ -16,5 +16,8 @@ def tsne(vectors: Floats) -> Floats:
         centred = vectors - vectors.mean(axis=0)
         start = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -2:]
         # A larger map has farther to spread, so it gets more iterations and more momentum.
-        iterations, momentum = round(130 + 2 * np.sqrt(len(vectors))), min(0.95, 0.85 + len(vectors) / 175_000)
+        iterations, momentum = (
+            round(130 + 2 * np.sqrt(len(vectors))),
+            min(0.95, 0.85 + len(vectors) / 175_000),
+        )
         return embed(p, start / (100 * start.std()), [Phase(40, 12.0, 0.5), Phase(iterations, 1.0, momentum)])

@@ -21,7 +21,7 @@ _NEIGHBOURS_PER_PERPLEXITY = 1.5
 _FLOOR = 0.01  # a similarity below this is rounding, not kinship
 _FIT = 0.04  # the cosine with some other document, by terms, that a document needs to be in a cluster
 
-_ENCODER_SHARE = 0.3
+_ENCODER_SHARE = 0.4
 # Two languages share no terms, so across them the encoder also stands in for the terms' share.
 _CROSS_LANGUAGE_SHARE = 0.75
 _ENCODER_FIT = 0.45  # the encoder's cosine that counts as much as _FIT

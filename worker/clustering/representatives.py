@@ -1,6 +1,7 @@
 """The documents that stand for a cluster. The first one's title is its headline."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -37,8 +38,12 @@ def representatives(
 
 
 def in_title_order(keywords: list[str], title: str) -> list[str]:
-    """Keywords that are in the title trade places to stand in its order: Red Cross, not Cross Red."""
-    folded = _folded(title)
-    places = {word: place for word in keywords if (place := folded.find(word.lower())) >= 0}
-    ordered = iter(sorted(places, key=places.__getitem__))
-    return [next(ordered) if word in places else word for word in dict.fromkeys(keywords)]
+    """Keywords that stand side by side in the title stay so, at the rank of the best of them."""
+    folded, words = _folded(title), list(dict.fromkeys(keywords))
+    places = sorted((place, word) for word in words if (place := folded.find(word.lower())) >= 0)
+    phrases = {word: [word] for word in words}
+    for (start, first), (place, second) in pairwise(places):
+        if 0 <= place - start - len(first) <= 1:
+            phrases[first].append(second)
+            phrases[second] = phrases[first]
+    return list(dict.fromkeys(each for word in words for each in phrases[word]))

@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from worker.sources.files import files_in
 from worker.sources.memory import Outlet, mark, now, send_new
-from worker.sources.reader import Found, Report, is_url, read_file, read_response, shown
+from worker.sources.reader import Found, Report, id_scope, is_url, read_file, read_response, shown
 from worker.wires.formats import ReadOptions
 
 SETTLE_SECONDS = 2.0
@@ -36,8 +36,9 @@ class Polling:
 
 
 class PolledUrl:
-    def __init__(self, url: str, polling: Polling) -> None:
+    def __init__(self, url: str, polling: Polling, scope: str = "") -> None:
         self.due = 0.0
+        self._scope = scope
         self._url = url
         self._polling = polling
         self._conditions: dict[str, str] = {}
@@ -61,7 +62,7 @@ class PolledUrl:
         if page is None:
             return
         if (digest := hashlib.blake2b(page.body).digest()) != self._digest:
-            found = read_response(self._url, page.body, page.charset, polling.options, polling.report)
+            found = read_response(self._url, page, self._scope, polling.options, polling.report)
             polling.send(self._url, shown(self._url), found)
         self._conditions, self._digest = page.conditions, digest
 
@@ -141,7 +142,9 @@ class WatchedPath:
 
 def poll(sources: Sequence[str], polling: Polling) -> NoReturn:
     polled: list[PolledUrl | WatchedPath] = [
-        PolledUrl(source, polling) if is_url(source) else WatchedPath(Path(source), polling)
+        PolledUrl(source, polling, id_scope(source, sources))
+        if is_url(source)
+        else WatchedPath(Path(source), polling)
         for source in sources
     ]
     while True:

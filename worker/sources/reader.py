@@ -8,6 +8,9 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from worker.errors import InputError, SettingsError
 from worker.model import Document
@@ -17,6 +20,9 @@ from worker.wires.formats import ReadOptions, UnknownFormat, read_items
 from worker.wires.record import Record, document_from_record, values_of
 from worker.wires.refusal import Refusal
 from worker.wires.times import is_iso
+
+if TYPE_CHECKING:
+    from worker.sources.web import Page
 
 __all__ = ["ReadOptions", "Report", "read_documents", "read_labelled"]
 
@@ -113,11 +119,18 @@ def read_file(path: Path, options: ReadOptions, report: Report, *, named: bool) 
         yield from _read(file, str(path), options, report, named=named)
 
 
-def read_response(url: str, body: bytes, charset: str | None, options: ReadOptions, report: Report) -> Found:
-    return _read(io.BufferedReader(io.BytesIO(body)), shown(url), options, report, charset=charset)
+def id_scope(url: str, sources: Iterable[Source]) -> str:
+    """Any site may number its items 1, 2, 3. Among several URLs, this keeps them apart."""
+    return f"{shown(url)}#" if len({shown(str(each)) for each in sources if is_url(each)}) > 1 else ""
 
 
-def _read_url(url: str, options: ReadOptions, report: Report) -> Found:
+def read_response(url: str, page: "Page", scope: str, options: ReadOptions, report: Report) -> Found:
+    body: io.BufferedReader = io.BufferedReader(io.BytesIO(page.body))
+    for document, record in _read(body, shown(url), options, report, charset=page.charset):
+        yield replace(document, id=scope + document.id) if document.id.isdecimal() else document, record
+
+
+def _read_url(url: str, scope: str, options: ReadOptions, report: Report) -> Found:
     from worker.sources.web import FetchError, fetch
 
     try:
@@ -126,7 +139,7 @@ def _read_url(url: str, options: ReadOptions, report: Report) -> Found:
         report.problem(shown(url), error)
         return
     if page is not None:
-        yield from read_response(url, page.body, page.charset, options, report)
+        yield from read_response(url, page, scope, options, report)
 
 
 def _read_all(sources: Iterable[Source], options: ReadOptions, report: Report) -> Found:
@@ -137,7 +150,7 @@ def _read_all(sources: Iterable[Source], options: ReadOptions, report: Report) -
             with open(sys.stdin.fileno(), "rb", closefd=False) as file:
                 yield from _read(file, "standard input", options, report)
         elif is_url(source):
-            yield from _read_url(str(source), options, report)
+            yield from _read_url(str(source), id_scope(str(source), sources), options, report)
         elif Path(source).is_dir():
             for path in folder_files(Path(source), report):
                 yield from read_file(path, options, report, named=False)

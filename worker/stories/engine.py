@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +9,8 @@ import numpy as np
 
 from worker.clustering.pipeline import Prior, cluster_terms, warm_up
 from worker.clustering.profiles import Profiles
-from worker.model import Assignment, Document, Placement, Window
+from worker.kernels import all_cores
+from worker.model import Assignment, Document, Placement, Window, iso_time
 from worker.settings import ClusterSettings
 from worker.stories.memory import Memory, decode
 from worker.stories.report import report
@@ -51,6 +51,7 @@ class Engine:
         """Loads the kernels, so that the first real window is as quick as the rest."""
         warm_up(self._analyser)
 
+    @all_cores()
     def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
         """Goes back to a published window, or to none. Documents already read stay read."""
         stories = decode(memory) if memory else Memory()
@@ -80,6 +81,7 @@ class Engine:
             for each, label, sure in zip(read, labels.tolist(), confidence.tolist(), strict=True)
         ]
 
+    @all_cores()
     def recluster(self, keys: Sequence[str], now: float) -> Window:
         """Clusters the documents as the next window. Keys come oldest first, with distinct document ids."""
         started = time.perf_counter()
@@ -100,7 +102,7 @@ class Engine:
             clustering,
             survivors,
             new,
-            datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            iso_time(now),
         )
         reading = sum(read[row].seconds for row in np.flatnonzero(unread))
         window = report(documents, terms, clustering, tracked, placed, started, reading)

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from datetime import UTC, datetime
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from worker.model import Assignment, Document, Removal, Snapshot, Update, Window
+from worker.model import Assignment, Document, Removal, Snapshot, Update, Window, iso_time
 from worker.stream.changes import START, Changes, Fields, Rejection, Saved, Shown, arrival_time
 from worker.stream.ledger import EmbargoesFull, Ledger
 from worker.stream.schedule import Plan, Schedule, WindowRule
@@ -108,7 +107,9 @@ class Feed:
             self.ledger.tally.announced.append(self.ledger.live[each.id].time)
             news.append(each)
         if news:
-            self._send(Update(feed=self.name, seq=0, type="arrival", time=_iso(now), assignments=news), now)
+            self._send(
+                Update(feed=self.name, seq=0, type="arrival", time=iso_time(now), assignments=news), now
+            )
 
     def begin_window(self, now: float) -> list[str]:
         """Returns the keys of the window's documents, oldest first."""
@@ -132,7 +133,7 @@ class Feed:
             feed=self.name,
             seq=0,
             type="window",
-            time=_iso(now),
+            time=iso_time(now),
             clusters=window.clusters,
             assignments=assignments,
             removed=removed,
@@ -236,7 +237,3 @@ class Feed:
         update_id = f"{checkpoint.update_time}-{checkpoint.seq}"
         self._outbox.updates.append((update_id, msgspec.json.encode(message)))
         return update_id
-
-
-def _iso(now: float) -> str:
-    return datetime.fromtimestamp(now, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,6 +1,6 @@
-"""Datelines, bylines and sign-offs. They tell who sent a story, not what it is about.
+"""Datelines, bylines, sign-offs and web addresses. They tell who sent a story, not what it is about.
 
-The patterns expect normalised text, and search only its two ends, so their cost is bounded.
+The patterns expect normalised text, and most search only its two ends.
 """
 
 import re
@@ -35,6 +35,7 @@ _ENGLISH = re.compile(
     r"(?:[A-Z][\w .,/'-]{1,40}? ?\([A-Z][\w .]{1,24}\) ?[-–—:]{1,2} "
     r"|[A-Z][A-Z .]{2,24}(?:, [\w .]{2,20})? ?[-–—]{1,2} )?"
 )
+_ADDRESS = re.compile(r"(?:https?://|www\.)[\w./?=&%#~:+-]+", re.ASCII)
 _ENGLISH_END = re.compile(r"\((?:Additional reporting|Reporting|Writing|Editing) by [^()]*\)\s*\Z")
 
 _NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("記"): "记", ord("報"): "报"}
@@ -55,6 +56,8 @@ def _at_both_ends(pattern: re.Pattern[str], text: str) -> str:
 
 def without_credits(text: str) -> str:
     """Also unwraps the lines: after the datelines, which a line break bounds, and before the bylines."""
+    if "://" in text or "www." in text:
+        text = _ADDRESS.sub(" ", text)
     if opening := _ENGLISH.match(text, 0, _HEAD):
         text = text[opening.end() :]
     if ending := _ENGLISH_END.search(text, max(0, len(text) - _HEAD)):

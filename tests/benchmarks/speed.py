@@ -57,15 +57,23 @@ def through_redis(stock, name):
 
 
 def draining(stock_seconds):
+    """The stock pipeline is taken at its rate on one window, which is its best."""
     rows = corpus("zh-sohu")
-    runs = []
+    running, started = [], []
     for _ in range(3):
         with live() as feed:
+            feed.start().ready()
+            running.append(feed.publish(rows))
+        with live() as feed:
             feed.send(rows)
-            runs.append(timed(lambda: feed.start("--drain").wait()))
-    assert {code for _, code in runs} == {0}
-    ours, theirs = median(seconds for seconds, _ in runs), stock_seconds * len(rows) / WINDOW
-    return _row("`run --drain` on all of zh-sohu, start-up included", ours, theirs, "12x")
+            seconds, code = timed(lambda: feed.start("--drain").wait())
+            assert code == 0
+            started.append(seconds)
+    theirs = stock_seconds * len(rows) / WINDOW
+    return [
+        _row("all of zh-sohu, sent to a running worker", median(running), theirs, "12x"),
+        _row("the same by `run --drain`, start-up included", median(started), theirs, "12x"),
+    ]
 
 
 def arrivals():
@@ -117,7 +125,7 @@ def main():
     _, wire = through_redis(stock, "zh-wire")
     stock_seconds, sohu = through_redis(stock, "zh-sohu")
     print_table(
-        ("through Redis", "seconds", "stock", "ratio", "target"), [*wire, *sohu, draining(stock_seconds)]
+        ("through Redis", "seconds", "stock", "ratio", "target"), [*wire, *sohu, *draining(stock_seconds)]
     )
     arrivals()
     commands()

@@ -108,6 +108,6 @@ def main():
     print_table((f"{REPORTS} reports of", "in their cluster", "purity", "events, and their windows"), table)
 
     print_table(
-        ("edited copies from", "precision", "recall"),
+        ("edited copies from", "recall", "precision", "with the corpus's own reprints"),
         ((name, *reprint_scores(name)) for name in ("zh-wire", "zh-sohu", "en-bbc")),
     )

@@ -1,6 +1,8 @@
 """Edited copies of real articles, and how well they are found."""
 
 import random
+import re
+from difflib import SequenceMatcher
 
 import opencc
 
@@ -32,8 +34,15 @@ def edited(document, rng):
     return Document(f"copy-{document.id}", document.title, text)
 
 
+def _mostly_the_same(first, second):
+    """By difflib, which knows nothing of our shingles: nine tenths of the shorter text is in the other."""
+    words = sorted((re.findall(r"[a-z0-9]+|\w", each.text.lower()) for each in (first, second)), key=len)
+    blocks = SequenceMatcher(None, *words, autojunk=False).get_matching_blocks()
+    return sum(block.size for block in blocks) >= 0.9 * len(words[0])
+
+
 def reprint_scores(name, articles=1700, copies=300):
-    """Precision and recall. A corpus has reprints of its own, and each one found counts against precision."""
+    """Recall, and precision twice: counting only the copies made here as right, and also the corpus's own."""
     rng = random.Random(0)
     distinct = {row["text"]: row for row in corpus(name, 2 * articles) if len(row["text"]) >= 200}
     originals = documents(list(distinct.values())[:articles])
@@ -41,4 +50,9 @@ def reprint_scores(name, articles=1700, copies=300):
     window = cluster_documents(originals + made, ClusterSettings())
     first = {each.id: each.duplicate_of or each.id for each in window.documents}
     right = sum(first[each.id] == first[each.id.removeprefix("copy-")] for each in made)
-    return right / max(1, sum(each.duplicate_of is not None for each in window.documents)), right / copies
+    by_id = {each.id: each for each in originals}
+    own = sum(
+        _mostly_the_same(each, by_id[first[each.id]]) for each in originals if first[each.id] != each.id
+    )
+    found = max(1, sum(each.duplicate_of is not None for each in window.documents))
+    return right / copies, right / found, (right + own) / found

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from worker.clustering.sparse import Sparse
 from worker.kernels import Flags, Floats, Ints, Longs, kernel
-from worker.text.analyser import Terms
+from worker.text.analyser import Terms, joined
 from worker.text.counting import KIND, WORD, slot_of, table_size
 
 # The weights of a word, a Chinese character and an English prefix.
@@ -34,8 +34,7 @@ class TermMatrix(NamedTuple):
 
 def term_matrix(documents: Sequence[Terms], whole: Flags) -> TermMatrix:
     """A term of one document links nothing and is left out, unless that document is to be kept `whole`."""
-    starts = np.cumsum([0, *(len(each.ids) for each in documents)])
-    ids = np.concatenate([each.ids for each in documents])
+    ids, starts = joined([each.ids for each in documents])
     counts = np.concatenate([each.counts for each in documents])
     rows, columns, frequencies, places, private = _index(ids, counts, starts, whole)
     matrix = csr_array(rows, shape=(len(documents), len(columns)))

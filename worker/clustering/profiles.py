@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from worker.clustering.labels import no_labels
 from worker.clustering.sparse import Sparse, parts, weigh, with_data
 from worker.kernels import Doubles, Floats, Ints, Longs, kernel
-from worker.text.analyser import Terms
+from worker.text.analyser import Terms, joined
 from worker.text.counting import id_set, slot_of
 
 _FIT = 0.28  # of a member's usual cosine with its centroid; below it a document gets no provisional cluster
@@ -58,14 +59,12 @@ class Profiles:
 
     def assign(self, documents: Sequence[Terms]) -> tuple[Ints, Floats]:
         """The nearest cluster of each document, or −1, and that cluster's share of the evidence."""
-        labels, confidence = np.full(len(documents), -1, np.int32), np.zeros(len(documents), np.float32)
-        if len(self._needed) and len(self._ids):
-            index = (self._slots, self._columns, self._weights, self._weights.mean())
-            for row, terms in enumerate(documents):
-                labels[row], confidence[row] = _nearest(
-                    terms.ids, terms.counts, index, self._by_term, self._needed
-                )
-        return labels, confidence
+        if not documents or not len(self._needed) or not len(self._ids):
+            return no_labels(len(documents)), np.zeros(len(documents), np.float32)
+        ids, starts = joined([each.ids for each in documents])
+        rows = (np.concatenate([each.counts for each in documents]), ids, starts)
+        index = (self._slots, self._columns, self._weights, self._weights.mean())
+        return _nearest(rows, index, self._by_term, self._needed)
 
 
 @kernel
@@ -78,18 +77,25 @@ def _columns(slots: Longs, ids: Longs) -> Ints:
 
 @kernel
 def _nearest(
-    ids: Longs, counts: Floats, index: tuple[Longs, Ints, Floats, float], centroids: Sparse, needed: Doubles
-) -> tuple[int, float]:
-    (slots, columns, weights, unknown_weight), (values, clusters, starts) = index, centroids
-    cosines, square = np.zeros(len(needed)), 1e-12
-    for place, term in enumerate(ids):
-        column = columns[slot_of(slots, term)]
-        weight = np.sqrt(counts[place]) * (weights[column] if column >= 0 else unknown_weight)
-        square += weight * weight
-        if column >= 0:
-            for entry in range(starts[column], starts[column + 1]):
-                cosines[clusters[entry]] += weight * values[entry]
-    best = int(cosines.argmax())
-    if cosines[best] <= needed[best] * np.sqrt(square):
-        return -1, 0.0
-    return best, 1 / float(((cosines / cosines[best]) ** _SHARPNESS).sum())
+    rows: tuple[Floats, Longs, Longs],
+    index: tuple[Longs, Ints, Floats, float],
+    centroids: Sparse,
+    needed: Doubles,
+) -> tuple[Ints, Floats]:
+    (counts, ids, row_starts), (values, clusters, starts) = rows, centroids
+    slots, columns, weights, unknown_weight = index
+    n = len(row_starts) - 1
+    labels, shares = np.full(n, -1, np.int32), np.zeros(n, np.float32)
+    for row in range(n):
+        cosines, square = np.zeros(len(needed)), 1e-12
+        for place in range(row_starts[row], row_starts[row + 1]):
+            column = columns[slot_of(slots, ids[place])]
+            weight = np.sqrt(counts[place]) * (weights[column] if column >= 0 else unknown_weight)
+            square += weight * weight
+            if column >= 0:
+                for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
+                    cosines[np.uint32(clusters[entry])] += weight * values[entry]
+        best = cosines.argmax()
+        if cosines[best] > needed[best] * np.sqrt(square):
+            labels[row], shares[row] = best, 1 / ((cosines / cosines[best]) ** _SHARPNESS).sum()
+    return labels, shares

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from worker.kernels import Ints, Longs, kernel
-from worker.text.analyser import Terms
-from worker.text.counting import Units, hash_of, mostly_han, slot_of, table_size
+from worker.text.analyser import Terms, joined
+from worker.text.counting import Units, hash_of, slot_of, table_size
+from worker.text.fingerprint import mostly_han
 
 _CONTAINED = 0.9
 _LEAST_LENGTH = 0.25  # of the longer text; a quotation is no reprint
@@ -28,8 +29,7 @@ _RIVALS = 12  # the most originals that one anchor is checked against, which kee
 
 def find_originals(documents: Sequence[Terms]) -> Ints:
     """For each document, the first one that it copies, or itself. Longer documents must come first."""
-    starts = np.cumsum([0, *(len(each.letters) for each in documents)])
-    letters = np.concatenate([each.letters for each in documents])
+    letters, starts = joined([each.letters for each in documents])
     return _originals(letters, starts, np.array([each.anchors for each in documents]))
 
 

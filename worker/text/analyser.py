@@ -3,17 +3,21 @@
 import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
-from worker.kernels import THREADS, Floats, Ints, Longs
+from worker.kernels import THREADS, Floats, Ints, Longs, kernel
 from worker.model import Document
 from worker.settings import ClusterSettings
 from worker.text import counting
+from worker.text.counting import Units
 from worker.text.credits import without_credits, without_opening_credits
 from worker.text.encoder import load_encoder
+from worker.text.fingerprint import fingerprint
 from worker.text.normalise import normalise, without_markup
 from worker.text.segment import WORD_BREAK, segment, segmenter
 from worker.text.stop_words import STOP_WORDS
@@ -21,8 +25,6 @@ from worker.text.stop_words import STOP_WORDS
 _BATCH = 40  # documents for one call of the segmenter
 _TITLE_CHARACTERS = 300
 _OPENING_CHARACTERS = 80
-_COMPARED_LETTERS = 1000
-_SHORT_BODY = 120  # letters; a shorter body may be a stock notice under many titles
 
 
 class Terms(Struct, frozen=True, eq=False, gc=False):
@@ -32,7 +34,7 @@ class Terms(Struct, frozen=True, eq=False, gc=False):
     counts: Floats
     spans: Ints
     words: bytes  # the segmented text in UTF-16, which the spans point into
-    letters: counting.Units  # what reprints are recognised by
+    letters: Units  # what reprints are recognised by
     anchors: Longs  # what they are looked up by
     digest: bytes  # of the content: it gives documents an order that does not depend on their arrival
     title: str  # for display: as it came, or else the opening words
@@ -51,6 +53,11 @@ class Terms(Struct, frozen=True, eq=False, gc=False):
 
     def _text(self, start: int, end: int) -> str:
         return self.words[2 * start : 2 * end].decode("utf-16-le", "ignore").replace(WORD_BREAK, "")
+
+
+def joined(arrays: Sequence[NDArray[Any]]) -> tuple[NDArray[Any], Longs]:
+    """Documents' arrays end to end, as kernels take them, and where each starts and the last ends."""
+    return np.concatenate(arrays), np.cumsum([0, *map(len, arrays)])
 
 
 def _opening(body: str) -> str:
@@ -103,18 +110,13 @@ class Analyser:
     def _terms(self, title: str, body: str, shown: str) -> Terms:
         words = f"{title}\n{body}".encode("utf-16-le")
         units, title_end = np.frombuffer(words, np.uint16), len(title.encode("utf-16-le")) // 2
-        ids, counts, spans = counting.count_terms(units, title_end, self._table, self._stop_ids)
-        letters = counting.letters_of(units[title_end:], self._table, _COMPARED_LETTERS)
-        if len(letters) < _SHORT_BODY:
-            letters = counting.letters_of(units, self._table, _COMPARED_LETTERS)
-        return Terms(
-            ids,
-            counts,
-            spans,
-            words,
-            letters,
-            counting.anchors_of(letters),
-            hashlib.sha256(words).digest(),
-            shown,
-            counting.mostly_han(letters),
-        )
+        counted, (letters, anchors, chinese) = _read(units, title_end, self._table, self._stop_ids)
+        return Terms(*counted, words, letters, anchors, hashlib.sha256(words).digest(), shown, chinese)
+
+
+@kernel
+def _read(
+    text: Units, title_end: int, table: Units, stop_ids: Longs
+) -> tuple[tuple[Longs, Floats, Ints], tuple[Units, Longs, bool]]:
+    """One call for each document, since each hands the GIL to another thread and must wait to get it back."""
+    return counting.count_terms(text, title_end, table, stop_ids), fingerprint(text, title_end, table)

@@ -24,8 +24,6 @@ _TITLE_WEIGHT = 2.0
 # that; in a long one, only this much of the opening is read so.
 _OPENING = 300
 
-_ANCHORS, _ANCHOR_LETTERS, _ANCHORED = 8, 12, 200
-
 
 @functools.cache
 def letter_table() -> Units:
@@ -39,7 +37,7 @@ def units_of(text: str) -> Units:
 
 
 @kernel
-def _is_han(unit: int) -> bool:
+def is_han(unit: int) -> bool:
     return 0x3400 <= unit <= 0x9FFF
 
 
@@ -110,13 +108,13 @@ def _word_end(text: Units, start: int, table: Units) -> tuple[int, bool]:
     """
     end, chinese = start, False
     while end < len(text) and table[text[end]]:
-        chinese |= _is_han(text[end])
+        chinese |= is_han(text[end])
         end += 1
     while not chinese and end + 1 < len(text) and text[end] == _BREAK:
         after = end + 1
-        while after < len(text) and table[text[after]] and not _is_han(text[after]):
+        while after < len(text) and table[text[after]] and not is_han(text[after]):
             after += 1
-        if after == end + 1 or (after < len(text) and _is_han(text[after])):
+        if after == end + 1 or (after < len(text) and is_han(text[after])):
             break
         end = after
     return end, chinese
@@ -156,7 +154,7 @@ def count_terms(text: Units, title_end: int, table: Units, stop_ids: Longs) -> t
             found[0], terms = _term_id(word, size if chinese else _singular(word, size), WORD), 1
         if read <= _OPENING and chinese:
             for i in range(size):
-                if _is_han(word[i]) and not stop_ids[slot_of(stop_ids, _term_id(word[i:], 1, WORD))]:
+                if is_han(word[i]) and not stop_ids[slot_of(stop_ids, _term_id(word[i:], 1, WORD))]:
                     found[terms] = _term_id(word[i:], 1, CHARACTER)
                     terms += 1
         elif read <= _OPENING and size >= _PREFIX_LETTERS:
@@ -170,38 +168,3 @@ def count_terms(text: Units, title_end: int, table: Units, stop_ids: Longs) -> t
             counts[places[slot]] += _TITLE_WEIGHT if start < title_end else 1.0
             spans[places[slot]] = start * 256 + end - start
     return ids[:distinct].copy(), counts[:distinct].copy(), spans[:distinct].copy()
-
-
-@kernel
-def letters_of(text: Units, table: Units, limit: int) -> Units:
-    """The first letters and digits, in lower case and with nothing between them."""
-    letters, count = np.empty(min(limit, len(text)), np.uint16), 0
-    for unit in text:
-        if table[unit] and count < len(letters):
-            letters[count] = table[unit]
-            count += 1
-    return letters[:count].copy()
-
-
-@kernel
-def anchors_of(letters: Units) -> Longs:
-    """The least shingle hashes of the opening. A copy shares some, even with a new start or a cut end."""
-    anchors = np.full(_ANCHORS, np.iinfo(np.int64).max, np.int64)
-    size = min(_ANCHOR_LETTERS, len(letters))
-    for start in range(min(len(letters), _ANCHORED) - size + 1):
-        shingle = hash_of(letters[start:], size)
-        place = shingle & (_ANCHORS - 1)
-        anchors[place] = min(anchors[place], shingle)
-    for place in range(_ANCHORS):
-        if anchors[place] == np.iinfo(np.int64).max:
-            anchors[place] = anchors.min()
-    return anchors
-
-
-@kernel
-def mostly_han(letters: Units) -> bool:
-    """One Chinese character says about as much as three letters."""
-    han = 0
-    for letter in letters:
-        han += _is_han(letter)
-    return 4 * han > len(letters)

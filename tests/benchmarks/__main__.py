@@ -1,8 +1,8 @@
 """Runs the benchmarks that are named, or all of them. Each is a module with a `main`."""
 
-import importlib
 import os
 import platform
+import subprocess
 import sys
 
 from worker.kernels import THREADS
@@ -18,4 +18,7 @@ if __name__ == "__main__":
     print(f"Python {platform.python_version()} on {platform.machine()}, {THREADS} cores")
     for name in names:
         print(f"\n## {name}\n", flush=True)
-        importlib.import_module(f"tests.benchmarks.{name}").main()
+        # Each in a new process, so that none inherits another's heap and thread pools.
+        subprocess.run(
+            [sys.executable, "-c", f"from tests.benchmarks.{name} import main; main()"], check=True
+        )

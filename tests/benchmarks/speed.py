@@ -57,7 +57,7 @@ def through_redis(stock, name):
 
 
 def draining(stock_seconds):
-    """The stock pipeline is taken at its rate on one window, which is its best."""
+    """The stock pipeline is taken at its rate on a window of 2,000."""
     rows = corpus("zh-sohu")
     running, started = [], []
     for _ in range(3):

@@ -65,9 +65,9 @@ def confirmed(url, feeds):
 
 
 # Most of a real worker's short life here is its warm-up, so the light engine gives the kills more to hit.
-@pytest.mark.parametrize(("engine", "kills"), [(QUICK, 200), (REAL, 25)], ids=["light", "real"])
-def test_kills_of_three_workers_over_six_feeds(server, client, workers, report, engine, kills):
-    chance = random.Random(4)
+@pytest.mark.parametrize("engine", [QUICK, REAL], ids=["light", "real"])
+def test_kills_of_three_workers_over_six_feeds(server, client, workers, report, engine):
+    chance, kills = random.Random(4), 200
     arguments = [*SMALL, "--feed", ",".join(FEEDS), "--lease", 1]
     team = [workers.start(server.url, *arguments, engine=engine).ready() for _ in range(3)]
     checkers = {feed: Checker() for feed in FEEDS}

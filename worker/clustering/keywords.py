@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from worker.clustering.labels import sizes_of
 from worker.clustering.matrix import TermMatrix
 from worker.clustering.sparse import by_class, parts, with_data
 from worker.kernels import Ints, kernel
@@ -25,7 +26,7 @@ def keywords(
 ) -> list[list[str]]:
     """Words that are frequent in a cluster and rare outside it. A cluster with no common word gets none."""
     k, n = int(labels.max()) + 1, len(labels)
-    sizes = np.bincount(labels[labels >= 0], minlength=k)
+    sizes = sizes_of(labels, k)
     sums = by_class(words, labels, k)
     having = by_class(with_data(words, np.sign(words.data)), labels, k)  # with the same entries as `sums`
     candidates = np.full((k, _CANDIDATES), -1, np.int32)

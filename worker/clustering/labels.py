@@ -10,9 +10,14 @@ def no_labels(count: int) -> Ints:
     return np.full(count, -1, np.int32)
 
 
+def sizes_of(labels: np.ndarray, count: int = 0) -> Longs:
+    """The size of each group, for at least `count` groups."""
+    return np.bincount(labels + 1, minlength=count + 1)[1:]
+
+
 def renumbered(labels: np.ndarray) -> Ints:
     """The same groups, numbered from 0 without a gap."""
-    used = np.bincount(labels + 1, minlength=1)[1:] > 0
+    used = sizes_of(labels) > 0
     return lookup(np.cumsum(used) - 1, labels)
 
 

@@ -83,6 +83,5 @@ def _direct(evidence: Evidence, k: int, method: Method, seed: int) -> Ints:
     if method.space == "terms":
         from sklearn.cluster import KMeans  # slow to import, and needed only for the paper's comparison
 
-        k = min(k, len(evidence.points))
         return renumbered(KMeans(k, n_init=_STARTS + 1, random_state=seed).fit_predict(evidence.tfidf))
     return kmeans(evidence.points, k, seed, starts=0 if method.start == "patent" else _STARTS, patent=True)

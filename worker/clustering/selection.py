@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import entr
 
+from worker.clustering.labels import sizes_of
 from worker.clustering.sparse import by_class, with_data
 from worker.kernels import Doubles, Floats, Ints
 
@@ -16,7 +17,7 @@ _PRIOR_DOCUMENTS = 10  # a term's weight leaves 1 only once it is in about this 
 
 def class_table(matrix: csr_array, classes: Ints) -> tuple[csr_array, Doubles]:
     """The number of documents of each class that have each term, and the size of each class."""
-    sizes = np.bincount(classes[classes >= 0]).astype(np.float64)
+    sizes = sizes_of(classes).astype(np.float64)
     return by_class(with_data(matrix, np.ones_like(matrix.data)), classes, len(sizes)), sizes
 
 

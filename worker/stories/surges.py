@@ -6,6 +6,7 @@ A share, unlike a rate by the clock, stays the same when the whole wire wakes up
 import numpy as np
 from scipy.special import bdtrc
 
+from worker.clustering.labels import sizes_of
 from worker.kernels import Doubles, Flags, Ints
 
 _RECENT_SHARE, _LEAST_RECENT = 0.1, 20
@@ -29,7 +30,7 @@ def surging(labels: Ints, arrived: int, last_shares: Doubles, already: Flags) ->
 def _above_usual(labels: Ints, recent: int, last_shares: Doubles, already: Flags) -> Flags:
     """The usual share is a story's share of the older documents, or of the last window if there are few."""
     k, older = len(already), len(labels) - recent
-    earlier, arrivals = (np.bincount(part + 1, minlength=k + 1)[1:] for part in np.split(labels, [older]))
+    earlier, arrivals = (sizes_of(part, k) for part in np.split(labels, [older]))
     usual = (earlier + 1) / (older + 2) if older >= recent else np.minimum(last_shares + 1 / (recent + 2), 1)
     expected = usual * recent
     unlikely = bdtrc(arrivals - 1, recent, usual) < _CHANCE

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worker.clustering.labels import centres, overlaps
+from worker.clustering.labels import centres, overlaps, sizes_of
 from worker.clustering.layout import aligned
 from worker.clustering.pipeline import Clustering, Prior
 from worker.clustering.profiles import Profiles
@@ -29,7 +29,7 @@ class Tracked(NamedTuple):
 def track(last: Memory, clustering: Clustering, survivors: Prior, new: Flags, time: str) -> Tracked:
     """`survivors` has labels and places only for the documents that were in the last window."""
     labels, k = clustering.labels, len(clustering.keywords)
-    sizes = np.bincount(labels + 1, minlength=k + 1)[1:]
+    sizes = sizes_of(labels, k)
     gists = clustering.profiles.gists(
         int(np.clip(_ALL_GIST_TERMS // max(k, 1), _LEAST_GIST_TERMS, _GIST_TERMS))
     )
@@ -46,7 +46,7 @@ def track(last: Memory, clustering: Clustering, survivors: Prior, new: Flags, ti
     ids = [old.id if old else names[cluster] for cluster, old in enumerate(before)]
 
     original = clustering.originals == np.arange(len(labels))
-    shares = np.bincount(labels[original] + 1, minlength=k + 1)[1:] / max(original.sum(), 1)
+    shares = sizes_of(labels[original], k) / max(original.sum(), 1)
     already = np.array([bool(old and old.surging) for old in before], bool)
     usual = np.array([old.share if old else 0.0 for old in before])
     # The first window has nothing to be compared with.

@@ -3,7 +3,7 @@ import redis
 from hypothesis import settings
 
 from tests.support.programs import server_program
-from worker.store.server import PrivateServer
+from worker.demo.redis_server import PrivateServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

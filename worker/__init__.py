@@ -8,7 +8,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from worker.client.cluster import cluster as cluster
+    from worker.client.clustering import cluster as cluster
     from worker.client.send import send as send
     from worker.client.subscribe import subscribe as subscribe
     from worker.errors import InputError as InputError
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 else:
     # Hidden from type checkers, which would otherwise accept any misspelt name.
     _MODULES = {
-        "cluster": "client.cluster",
+        "cluster": "client.clustering",
         "send": "client.send",
         "subscribe": "client.subscribe",
         "ClusterSettings": "settings",

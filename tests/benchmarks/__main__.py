@@ -5,9 +5,9 @@ import platform
 import subprocess
 import sys
 
-from worker.kernels import THREADS
+from worker.numeric.kernels import THREADS
 
-BENCHMARKS = ("quality", "papers", "stories", "speed", "tsne", "scale", "feed", "page", "encoder")
+BENCHMARKS = ("quality", "papers", "streams", "speed", "tsne", "scale", "feed", "page", "encoder")
 
 if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS

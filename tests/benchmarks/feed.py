@@ -11,8 +11,8 @@ import redis
 
 from tests.support.data import data_path
 from tests.support.programs import WIRECLUSTER, server_program
+from worker.demo.redis_server import PrivateServer
 from worker.store.keys import Keys
-from worker.store.server import PrivateServer
 
 ROUNDS = 5
 TARGET = 0.5

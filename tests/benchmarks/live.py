@@ -10,9 +10,9 @@ import redis
 
 from tests.support.programs import server_program
 from tests.support.workers import REAL, Workers
+from worker.demo.redis_server import PrivateServer
 from worker.model import Update
 from worker.store.keys import Keys
-from worker.store.server import PrivateServer
 
 KEYS = Keys("news")
 

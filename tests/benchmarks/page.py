@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from tests.support.browser import chromium
 from tests.support.programs import server_program
 from tests.support.published import Publisher, window
-from worker.store.server import PrivateServer
+from worker.demo.redis_server import PrivateServer
 from worker.view.server import PageServer
 
 _STORIES = 60

@@ -4,7 +4,7 @@ from statistics import mean
 
 from tests.benchmarks.report import print_table
 from tests.support.data import CORPORA, SCORED_WINDOW, corpus, documents
-from worker.clustering.scores import compare
+from worker.evaluation.scores import compare
 from worker.settings import ClusterSettings
 
 

@@ -7,9 +7,9 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from tests.benchmarks.report import print_table
 from tests.support.data import CORPORA, SCORED_WINDOW, classes, corpus, data_path, documents
-from worker.clustering.pipeline import cluster_terms
 from worker.settings import ClusterSettings
 from worker.text.analyser import Analyser
+from worker.topics.pipeline import cluster_terms
 
 _SHORT = {"zh": 80, "en": 200}  # characters: about two sentences
 

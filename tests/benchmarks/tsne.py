@@ -17,7 +17,7 @@ SIZES = (500, 2300, 17488)
 
 
 def ours(vectors):
-    from worker.clustering.dense import tsne
+    from tests.support.dense import tsne
 
     return tsne(vectors)
 

@@ -2,7 +2,7 @@ import json
 
 from tests.support.programs import wirecluster
 from tests.support.synthetic import mixture, topic_of
-from worker.clustering.method import COMPARED
+from worker.topics.method import COMPARED
 
 
 def write(path, rows):

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from tests.support.programs import WIRECLUSTER, wirecluster
-from worker.store.server import free_port
+from worker.demo.redis_server import free_port
 
 
 def test_it_prints_its_address_serves_and_stops_cleanly(server):

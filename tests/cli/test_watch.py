@@ -3,8 +3,8 @@ import subprocess
 
 from tests.support.programs import WIRECLUSTER, wirecluster
 from tests.support.published import Publisher, window
+from worker.demo.redis_server import free_port
 from worker.model import Event
-from worker.store.server import free_port
 
 HOSTILE = "\x1b[2J\x9b31m [bold]央行\u2028降准"
 

@@ -11,7 +11,7 @@ import worker
 from tests.support.published import Publisher, window
 from worker import Snapshot, StoreError, Update
 from worker.client.subscribe import messages
-from worker.store.server import free_port
+from worker.demo.redis_server import free_port
 
 RAIN = window({"c1": ["rain", "more rain"]})
 SNOW = window({"c2": ["snow"]})

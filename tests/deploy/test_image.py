@@ -16,10 +16,10 @@ import pytest
 from tests.support.programs import ROOT, succeed
 from tests.support.workers import eventually
 from worker.client.send import send
+from worker.demo.redis_server import free_port
 from worker.demo.sample import SAMPLE
 from worker.sources.reader import read_documents
 from worker.store.keys import Keys
-from worker.store.server import free_port
 
 pytestmark = pytest.mark.skipif(
     not os.environ.get("WIRECLUSTER_TEST_IMAGE"),

@@ -10,11 +10,11 @@ import yaml
 from tests.support.programs import ROOT, program, succeed
 from tests.support.workers import REAL, Workers, eventually
 from worker.client.send import send
+from worker.demo.redis_server import free_port
 from worker.demo.sample import SAMPLE
 from worker.service.metrics import Monitor
 from worker.sources.reader import read_documents
 from worker.store.keys import Keys
-from worker.store.server import free_port
 
 PROMETHEUS = ROOT / "deploy/prometheus"
 DASHBOARD = ROOT / "deploy/grafana/dashboard.json"

@@ -6,8 +6,8 @@ from tests.support.checker import check, in_window, key, rejected, send
 from tests.support.programs import wirecluster
 from tests.support.workers import BROKEN, TREACHEROUS, eventually
 from worker.model import Document
-from worker.service.poison import find_poison
-from worker.service.process import EngineFailure
+from worker.service.engine_process.handle import EngineFailure
+from worker.service.engine_process.poison import find_poison
 
 
 def add(client, id_, text):

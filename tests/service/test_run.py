@@ -12,7 +12,7 @@ import pytest
 from tests.support.checker import Checker, check, in_window, key, rejected, send, snapshot, story, updates
 from tests.support.programs import program, wirecluster
 from tests.support.workers import TREACHEROUS, eventually
-from worker.store.server import free_port
+from worker.demo.redis_server import free_port
 
 
 def test_a_backlog_from_before_the_first_start_is_clustered_in_growing_steps(server, client, workers):

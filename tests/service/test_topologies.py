@@ -13,10 +13,10 @@ from tests.support.checker import check, key, send
 from tests.support.programs import WIRECLUSTER, program, server_program, wirecluster
 from tests.support.topologies import Cluster, client_of, replicated, sentinel
 from tests.support.workers import eventually
+from worker.demo.redis_server import PrivateServer, free_port
 from worker.errors import StoreError
-from worker.store.connect import NotReplicated, connect
+from worker.store.connection.connect import NotReplicated, connect
 from worker.store.keys import Keys
-from worker.store.server import PrivateServer, free_port
 
 EAGER = ("--max-wait", 0.05, "--window", 50)
 

@@ -9,7 +9,7 @@ from tests.support.reading import Collected
 from tests.support.web import rss
 from worker.sources.polling import SETTLE_SECONDS, PolledUrl, Polling, WatchedPath
 from worker.sources.reader import ReadOptions
-from worker.store.connect import connect
+from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.producer import Producer
 

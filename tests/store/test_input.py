@@ -3,7 +3,7 @@ import random
 import pytest
 
 from worker.store import input as module
-from worker.store.connect import connect
+from worker.store.connection.connect import connect
 from worker.store.keys import GROUP, Keys
 
 KEYS = Keys("news")

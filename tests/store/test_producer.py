@@ -9,7 +9,7 @@ from tests.support.topologies import Cluster, LossyProxy, client_of, replicated
 from tests.support.workers import eventually
 from worker.errors import StoreError
 from worker.model import Document
-from worker.store.connect import connect
+from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.producer import Producer
 

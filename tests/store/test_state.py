@@ -4,12 +4,12 @@ import pytest
 import redis
 
 from worker.model import Document
-from worker.store.connect import connect
+from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.lease import Lease
 from worker.store.state import State
-from worker.stream.changes import Changes, Checkpoint, Shown
-from worker.stream.records import Record
+from worker.window.changes import Changes, Checkpoint, Shown
+from worker.window.records import Record
 
 KEYS = Keys("news")
 

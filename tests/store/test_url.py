@@ -3,9 +3,9 @@ import redis
 
 from tests.support.topologies import LossyProxy
 from worker.errors import SettingsError
-from worker.store.connect import connect, redacted
+from worker.store.connection.connect import connect, redacted
+from worker.store.connection.url import parse
 from worker.store.keys import Keys
-from worker.store.url import parse
 
 
 def test_a_sentinel_url_keeps_the_two_passwords_apart():

@@ -1,7 +1,7 @@
 """Documents through an Engine, window by window, without Redis."""
 
+from worker.engine.engine import Engine
 from worker.settings import ClusterSettings
-from worker.stories.engine import Engine
 
 
 def replay(documents, window=2000, step=200, engine=None):

@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 import opencc
 
 from tests.support.data import corpus, documents
+from worker.engine.batch import cluster_documents
 from worker.model import Document
 from worker.settings import ClusterSettings
-from worker.stories.batch import cluster_documents
 
 _TRADITIONAL = opencc.OpenCC("s2t")
 

@@ -8,7 +8,7 @@ import threading
 import redis
 
 from tests.support.workers import eventually
-from worker.store.server import PrivateServer, free_port
+from worker.demo.redis_server import PrivateServer, free_port
 
 _QUICK_SYNC = ["--repl-diskless-sync-delay", "0"]
 

@@ -139,7 +139,7 @@ class Workers:
 
 if __name__ == "__main__":
     from worker.cli.main import main
-    from worker.service import options
+    from worker.service import worker_options as options
 
     @dataclasses.dataclass(frozen=True)
     class WithEngine(options.Options):

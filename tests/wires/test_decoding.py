@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests.support.data import corpus
 from tests.support.reading import read_content
-from worker.wires.decoding import decode, split_lines
+from worker.wires.formats.decoding import decode, split_lines
 
 SIMPLIFIED = "标题,来源\n朱镕基会见外宾,新华社\n"
 TRADITIONAL = "標題,來源\n颱風明天登陸,中央社\n"

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from tests.support.reading import read_content
 from worker.model import Document
-from worker.wires import workbook
+from worker.wires.formats import workbook
 
 EXPECTED = [Document("007", "央行降准", "一, 二; 三"), Document("2", "国足获胜", 'He said "yes"')]
 ROWS = '007,央行降准,"一, 二; 三"\n2,国足获胜,"He said ""yes"""\n'

@@ -91,7 +91,7 @@ def command(
 
     Reads all that feed does. Corrections, withdrawals and embargoes apply as they would in a feed.
     """
-    from worker.client.cluster import cluster
+    from worker.client.clustering import cluster
 
     _check_output(csv_path, sources)
     _check_output(html_path, sources)

@@ -31,7 +31,7 @@ def command(source: str, as_json: bool, clustering: ClusterSettings, reading: Re
     if unlabelled := len(stories) - len(labelled):
         reporter.show(f"left out {counted(unlabelled, 'document')} with no label")
 
-    from worker.clustering.scores import compare
+    from worker.evaluation.scores import compare
 
     documents, classes = zip(*labelled, strict=True)
     with reporter.progress("Clustering"):

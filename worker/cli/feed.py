@@ -39,9 +39,9 @@ class _Printer:
 
 
 def _poll(sources: Sequence[str], every: float, reading: ReadOptions, url: str | None, feed: str) -> None:
-    from worker.sources.memory import Outlet
     from worker.sources.polling import Polling, poll
-    from worker.store.connect import connect
+    from worker.sources.seen import Outlet
+    from worker.store.connection.connect import connect
     from worker.store.keys import Keys
     from worker.store.producer import Producer
 

@@ -17,7 +17,7 @@ from worker.cli.terminal import counted, plain
 from worker.errors import InputError, SettingsError
 from worker.settings import MAX_WINDOW
 from worker.sources.reader import Report, total_bytes
-from worker.wires.formats import FORMATS, ReadOptions
+from worker.wires.formats.detect import FORMATS, ReadOptions
 
 if TYPE_CHECKING:
     from rich.progress import Progress

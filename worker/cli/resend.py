@@ -18,7 +18,7 @@ from worker.errors import InputError
 def command(url: str, feed: str, kinds: tuple[str, ...], entries: tuple[str, ...], dry_run: bool) -> None:
     """Move rejected entries back to the input stream, once their cause is mended."""
     from worker.store import rejected
-    from worker.store.connect import connect
+    from worker.store.connection.connect import connect
     from worker.store.keys import Keys
 
     keys, moved, left = Keys(feed), 0, 0

@@ -62,9 +62,9 @@ def command(
 ) -> None:
     """Cluster the documents of one or more feeds, and publish the results."""
     from worker.service import logs
-    from worker.service.options import Options
-    from worker.service.worker import serve
-    from worker.stream.schedule import WindowRule
+    from worker.service.supervisor import serve
+    from worker.service.worker_options import Options
+    from worker.window.schedule import WindowRule
 
     options = Options(
         feeds=feed_names(feeds) or ("",),

@@ -21,7 +21,7 @@ _REJECTIONS = 5
 @option("--json", "as_json", is_flag=True, help="Print one JSON object for each feed.")
 def command(url: str, feeds: tuple[str, ...], as_json: bool) -> None:
     """Show each feed's owner, backlog, last publish and latest rejections."""
-    from worker.store.connect import connect
+    from worker.store.connection.connect import connect
     from worker.store.keys import Keys
     from worker.store.progress import progress
     from worker.store.rejected import newest

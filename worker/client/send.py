@@ -6,7 +6,7 @@ from typing import Any
 
 from worker.errors import InputError
 from worker.model import Document
-from worker.store.connect import connect
+from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.producer import Producer
 from worker.wires.record import document_from_record, record_of

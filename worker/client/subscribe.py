@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterator
 
 from worker.errors import StoreError
 from worker.model import Snapshot, Update
-from worker.store.connect import connect
+from worker.store.connection.connect import connect
 from worker.store.subscriber import Message, Subscriber
 
 _RETRY_SECONDS = 0.5

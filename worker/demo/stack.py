@@ -13,12 +13,12 @@ from pathlib import Path
 import httpx
 
 from worker.demo.install import ensure_server
+from worker.demo.redis_server import PrivateServer, free_port
 from worker.errors import WireclusterError
 from worker.settings import ClusterSettings
-from worker.store.connect import connect
+from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.progress import progress
-from worker.store.server import PrivateServer, free_port
 
 FEED = "news"
 _MAX_WAIT_SECONDS = 1.5

@@ -13,8 +13,8 @@ from prometheus_client import (
 )
 
 from worker.model import Metrics
-from worker.stream.records import OUTCOMES
-from worker.stream.tally import Tally
+from worker.window.records import OUTCOMES
+from worker.window.tally import Tally
 
 _SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 7.5, 10, 15, 30, 60, 120, 300, 900)
 FAILURES = ("crash", "timeout", "memory")

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from worker.wires.decoding import BLOCK_BYTES
+from worker.wires.formats.decoding import BLOCK_BYTES
 
 # What uploaders, browsers and editors call a file that they have not finished.
 _UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", ".download", ".swp", "~")

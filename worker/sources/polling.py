@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from worker.sources.files import files_in
-from worker.sources.memory import Outlet, mark, now, send_new
 from worker.sources.reader import Found, Report, id_scope, is_url, read_file, read_response, shown
-from worker.wires.formats import ReadOptions
+from worker.sources.seen import Outlet, mark, now, send_new
+from worker.wires.formats.detect import ReadOptions
 
 SETTLE_SECONDS = 2.0
 MAX_BACKOFF_SECONDS = 3600.0

@@ -16,7 +16,7 @@ from worker.errors import InputError, SettingsError
 from worker.model import Document
 from worker.sources.files import files_in, read_blocks
 from worker.wires.fields import fold
-from worker.wires.formats import ReadOptions, UnknownFormat, read_items
+from worker.wires.formats.detect import ReadOptions, UnknownFormat, read_items
 from worker.wires.record import Record, document_from_record, values_of
 from worker.wires.refusal import Refusal
 from worker.wires.times import is_iso

@@ -5,9 +5,9 @@ from typing import Any
 
 import redis
 
-from worker.store.connect import Line
+from worker.store.connection.connect import Line
 from worker.store.keys import GROUP, Keys
-from worker.stream.changes import Fields
+from worker.window.changes import Fields
 
 _BLOCK_MILLISECONDS = 1000  # well inside the socket's timeout
 _MOST_ENTRIES = 500

@@ -5,7 +5,7 @@ import secrets
 import socket
 from dataclasses import dataclass
 
-from worker.store.connect import Connection
+from worker.store.connection.connect import Connection
 from worker.store.keys import Keys
 
 # KEYS: lease, workers. ARGV: token, lease in ms, '1' to take a free lease, presence in ms, feeds owned or ''.

@@ -12,7 +12,7 @@ import redis
 
 from worker.errors import StoreError
 from worker.model import Document
-from worker.store.connect import REDIS_ERRORS, Command, Connection
+from worker.store.connection.connect import REDIS_ERRORS, Command, Connection
 from worker.store.keys import Keys
 from worker.wires.entry import entry_from_document
 

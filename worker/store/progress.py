@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import msgspec
 import redis
 
-from worker.store.connect import Connection
+from worker.store.connection.connect import Connection
 from worker.store.input import stream_facts
 from worker.store.keys import Keys
 from worker.store.lease import owner_name
-from worker.stream.changes import Checkpoint, arrival_time
+from worker.window.changes import Checkpoint, arrival_time
 
 
 @dataclass(frozen=True)

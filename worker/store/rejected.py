@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from worker.store.connect import Command, Connection
+from worker.store.connection.connect import Command, Connection
 from worker.store.keys import Keys
-from worker.stream.changes import Fields, Rejection
+from worker.window.changes import Fields, Rejection
 
 KEPT = 10_000
 MAX_CONTENT_BYTES = 16 * 2**20

@@ -22,11 +22,11 @@ import redis
 from worker.errors import StoreError
 from worker.model import Document, Snapshot
 from worker.store import rejected
-from worker.store.connect import Command, Line
+from worker.store.connection.connect import Command, Line
 from worker.store.input import stream_facts
 from worker.store.keys import GROUP, Keys
-from worker.stream.changes import Changes, Checkpoint, Fields, Saved, Shown
-from worker.stream.records import Record
+from worker.window.changes import Changes, Checkpoint, Fields, Saved, Shown
+from worker.window.records import Record
 
 FORMAT = b"1"
 

@@ -9,7 +9,7 @@ from redis.exceptions import NoPermissionError
 
 from worker.errors import StoreError
 from worker.model import SCHEMA, Event, Metrics, Snapshot, Update
-from worker.store.connect import Connection
+from worker.store.connection.connect import Connection
 from worker.store.keys import Keys
 
 _BATCH = 100

@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from worker.kernels import THREADS, Floats, Ints, Longs, kernel
 from worker.model import Document
+from worker.numeric.kernels import THREADS, Floats, Ints, Longs, kernel
 from worker.settings import ClusterSettings
 from worker.text import counting
 from worker.text.counting import Units

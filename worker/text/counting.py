@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.kernels import Floats, Ints, Longs, kernel
+from worker.numeric.kernels import Floats, Ints, Longs, kernel
 from worker.text.segment import WORD_BREAK
 
 Units = NDArray[np.uint16]

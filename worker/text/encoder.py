@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from worker.errors import SettingsError
-from worker.kernels import THREADS, Floats
+from worker.numeric.kernels import THREADS, Floats
 
 _CHARACTERS = 1000  # more than most models read; the rest would only be tokenised and thrown away
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from worker.kernels import Longs, kernel
+from worker.numeric.kernels import Longs, kernel
 from worker.text.counting import Units, hash_of, is_han
 
 _LETTERS = 1000

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, urlencode
 import msgspec
 
 from worker.errors import SettingsError, StoreError
-from worker.store.connect import connect
+from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.subscriber import Subscriber
 from worker.view.access import Access

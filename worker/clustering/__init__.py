@@ -1,1 +1,0 @@
-"""Pure: term selection, neighbours, t-SNE, K-means, keywords and scores."""

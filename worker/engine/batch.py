@@ -1,0 +1,14 @@
+"""Documents as one window, with no stream around them."""
+
+import time
+from collections.abc import Sequence
+
+from worker.engine.engine import Engine
+from worker.model import Document, Window
+from worker.settings import ClusterSettings
+
+
+def cluster_documents(documents: Sequence[Document], settings: ClusterSettings) -> Window:
+    engine = Engine(settings)
+    engine.read({document.id: document for document in documents})
+    return engine.recluster([document.id for document in documents], time.time())

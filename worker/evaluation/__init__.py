@@ -1,0 +1,1 @@
+"""The papers' methods beside ours, scored against labels."""

@@ -1,0 +1,50 @@
+"""How well clusters agree with known classes."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, pair_confusion_matrix
+
+from worker.model import Document
+from worker.settings import ClusterSettings
+from worker.text.analyser import Analyser
+from worker.topics.method import COMPARED, DEFAULT
+from worker.topics.pipeline import cluster_terms, warm_up
+
+
+class Score(NamedTuple):
+    method: str
+    clusters: int
+    theta: float
+    ami: float
+    ari: float
+    seconds: float  # tokenising included
+
+
+def theta(classes: ArrayLike, clusters: ArrayLike) -> float:
+    """The paper's score: how often pairs put together, and pairs kept apart, are right."""
+    (neither, clustered_only), (classed_only, both) = pair_confusion_matrix(classes, clusters)
+    return float(both / max(both + clustered_only, 1) + neither / max(neither + classed_only, 1)) / 2
+
+
+def compare(
+    documents: Sequence[Document], classes: Sequence[str], settings: ClusterSettings
+) -> Iterator[Score]:
+    """Scores every method, told the number of clusters. Unassigned documents count as one cluster."""
+    analyser = Analyser(settings)
+    warm_up(analyser)
+    started = time.perf_counter()
+    terms = analyser.analyse(documents)
+    reading = time.perf_counter() - started
+    k = settings.clusters or len(set(classes))
+    runs = [("default, choosing K", DEFAULT, None), *((name, method, k) for name, method in COMPARED.items())]
+    for name, method, count in runs:
+        started = time.perf_counter()
+        labels = cluster_terms(terms, count, method).labels
+        seconds = reading + time.perf_counter() - started
+        scores = (each(classes, labels) for each in (theta, adjusted_mutual_info_score, adjusted_rand_score))
+        agreement, ami, ari = map(float, scores)
+        yield Score(name, int(np.max(labels, initial=-1)) + 1, agreement, ami, ari, seconds)

@@ -1,0 +1,87 @@
+"""Each document's most similar documents. Similarity is a sparse dot product plus a dense one."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from worker.numeric.kernels import Floats, Ints, prange, threaded_kernel
+from worker.numeric.kmeans import kmeans
+from worker.numeric.largest import take_largest
+from worker.numeric.sparse import Sparse, parts
+
+# Above this, a document is compared only with about this many from its own region, so time stays linear.
+EXACT_UP_TO = 3000
+
+_REGION = 600  # documents, on average
+_REGION_DIMENSIONS = 24
+_BLOCK = 32  # rows of similarities that a thread holds at once
+
+
+class Neighbours(NamedTuple):
+    indices: Ints  # in no order; −1 fills the end of a row that has too few
+    similarities: Floats
+
+
+def nearest(
+    sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float, seed: int
+) -> Neighbours:
+    """Up to `k` others for each row, each more similar than `floor`."""
+    n = len(queries)
+    if n <= EXACT_UP_TO:
+        return _among(sparse, queries, candidates, k, floor)
+    result = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
+    regions = kmeans(queries[:, :_REGION_DIMENSIONS], n // _REGION, seed, iterations=6)
+    members = [np.flatnonzero(regions == region) for region in range(regions.max() + 1)]
+    for region in members:
+        for part in np.array_split(region, -(-len(region) // (EXACT_UP_TO // 2))):
+            closeness = candidates @ queries[part].mean(axis=0)
+            closeness[part] = -np.inf
+            others = np.argpartition(-closeness, EXACT_UP_TO)[: EXACT_UP_TO - len(part)]
+            rows = np.concatenate([part, others])
+            found = _among(sparse[rows], queries[part], candidates[rows], k, floor)
+            result.indices[part] = np.where(found.indices >= 0, rows[found.indices], -1)
+            result.similarities[part] = found.similarities
+    return result
+
+
+def euclidean_nearest(points: Floats, k: int) -> tuple[Ints, Floats]:
+    """The exact nearest neighbours of dense points, with their squared distances."""
+    centred = np.asarray(points - points.mean(axis=0), np.float32)
+    squares = np.square(centred).sum(axis=1, keepdims=True)
+    # 2·a·b − |b|² ranks the points b as their distance from a does.
+    queries, candidates = np.hstack([2 * centred, np.full_like(squares, -1)]), np.hstack([centred, squares])
+    found = _among(csr_array((len(points), 1), dtype=np.float32), queries, candidates, k, -3e38)
+    return found.indices, squares - found.similarities
+
+
+def _among(sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float) -> Neighbours:
+    """The queries stand for the first of the candidates."""
+    rows, postings = parts(sparse), parts(sparse.tocsc())
+    return Neighbours(
+        *_search(rows, postings, queries, np.ascontiguousarray(candidates.T), k, np.float32(floor))
+    )
+
+
+@threaded_kernel
+def _search(
+    rows: Sparse, postings: Sparse, queries: Floats, columns: Floats, k: int, floor: np.float32
+) -> tuple[Ints, Floats]:
+    n = len(queries)
+    indices, similarities = np.empty((n, k), np.int32), np.empty((n, k), np.float32)
+    (weights, terms, row_starts), (document_weights, documents, term_starts) = rows, postings
+    blocks = (n + _BLOCK - 1) // _BLOCK
+    for turn in prange(blocks):
+        # Rows come longest first, so each thread takes from both ends.
+        first = _BLOCK * (turn // 2 if turn % 2 == 0 else blocks - 1 - turn // 2)
+        block = np.dot(queries[first : first + _BLOCK], columns)
+        values, places = np.empty(block.shape[1] + 1, np.float32), np.empty(block.shape[1] + 1, np.int32)
+        for row in range(first, first + len(block)):
+            scores = block[row - first]
+            for entry in range(row_starts[row], row_starts[row + 1]):
+                term, weight = terms[entry], weights[entry]
+                for posting in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
+                    scores[np.uint32(documents[posting])] += weight * document_weights[posting]
+            scores[row] = floor
+            take_largest(scores, floor, values, places, indices[row], similarities[row])
+    return indices, similarities

@@ -1,0 +1,154 @@
+"""The clustering process: the only place where document text meets native code."""
+
+import gc
+import multiprocessing
+import os
+import pkgutil
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from worker.errors import WireclusterError
+from worker.model import Assignment, Document, Placement, Window
+from worker.settings import ClusterSettings
+
+if TYPE_CHECKING:
+    from worker.engine.engine import Engine
+
+
+class Read(Struct, tag=True):
+    documents: dict[str, Document]
+    assign: list[str]
+
+
+class Forget(Struct, tag=True):
+    keys: list[str]
+
+
+class Restore(Struct, tag=True):
+    memory: bytes | None
+    documents: list[Placement]
+
+
+class Recluster(Struct, tag=True):
+    keys: list[str]
+    now: float
+
+
+class Ready(Struct, tag=True):
+    pass
+
+
+class Done(Struct, tag=True):
+    """Answers each request in turn. For Recluster it means begun, and Clustered follows."""
+
+    assignments: list[Assignment] = []
+
+
+class Clustered(Struct, tag=True):
+    window: Window
+    memory: bytes
+
+
+class Failed(Struct, tag=True):
+    """The process's last words."""
+
+    message: str
+    out_of_memory: bool = False
+    exit_code: int | None = None  # for a failure to start, which no document caused
+
+
+Request = Read | Forget | Restore | Recluster
+Reply = Ready | Done | Clustered | Failed
+
+
+class _Server:
+    """Reads and assigns on one thread and reclusters on another, so that arrivals never wait for a window."""
+
+    engine: "Engine"
+
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+        self._sending = threading.Lock()
+        self._quick = ThreadPoolExecutor(1)
+        self._slow = ThreadPoolExecutor(1)
+
+    def serve(self, factory: str, settings: ClusterSettings) -> None:
+        # Kernels warm up on the thread that will run them, while requests queue behind.
+        started = self._slow.submit(self._guarded, self._start, factory, settings)
+        self._quick.submit(started.result)
+        decode = msgspec.json.Decoder(Request).decode
+        with suppress(EOFError, OSError):
+            while True:
+                self._quick.submit(self._guarded, self._answer, decode(self._pipe.recv_bytes()))
+
+    def _start(self, factory: str, settings: ClusterSettings) -> None:
+        try:
+            self.engine = pkgutil.resolve_name(factory)(settings)
+            self.engine.warm_up()
+        except WireclusterError as error:
+            self._die(Failed(str(error), exit_code=error.exit_code))
+        except Exception as error:
+            self._die(Failed(f"clustering cannot start: {error!r} {_place(error)}", exit_code=1))
+        gc.freeze()
+        self._send(Ready())
+
+    def _answer(self, request: Request) -> None:
+        assignments = []
+        if isinstance(request, Read):
+            self.engine.read(request.documents)
+            assignments = self.engine.assign(request.assign) if request.assign else []
+        elif isinstance(request, Forget):
+            self.engine.forget(request.keys)
+        elif isinstance(request, Restore):
+            self.engine.restore(request.memory, request.documents)
+        self._send(Done(assignments))
+        if isinstance(request, Recluster):
+            self._slow.submit(self._guarded, self._recluster, request)
+
+    def _recluster(self, request: Recluster) -> None:
+        window = self.engine.recluster(request.keys, request.now)
+        self._send(Clustered(window, self.engine.memory()))
+
+    def _guarded(self, work: Callable[..., None], *arguments: object) -> None:
+        try:
+            work(*arguments)
+        except BaseException as error:  # a Rust panic is no Exception
+            # Not its message, which might quote a document.
+            self._die(Failed(f"{type(error).__name__} {_place(error)}", isinstance(error, MemoryError)))
+
+    def _send(self, reply: Reply) -> None:
+        message = msgspec.json.encode(reply)
+        with self._sending:
+            self._pipe.send_bytes(message)
+
+    def _die(self, reply: Failed) -> None:
+        with suppress(OSError):
+            self._send(reply)
+        os._exit(1)
+
+
+def _place(error: BaseException) -> str:
+    frames = traceback.extract_tb(error.__traceback__)[-4:]
+    return "at " + " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+
+
+def main(pipe: Connection, factory: str, settings: ClusterSettings) -> None:
+    """Ends when the worker closes the pipe or dies."""
+    # Nothing forks here, but under any other method numba's lock is a named semaphore, which a kill leaks.
+    multiprocessing.set_start_method("fork", force=True)
+    with suppress(OSError):  # if the kernel must kill for memory, let it not be the process with the leases
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    os.dup2(2, 1)
+    sys.setswitchinterval(0.001)
+    _Server(pipe).serve(factory, settings)
+    os._exit(0)

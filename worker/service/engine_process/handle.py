@@ -1,0 +1,220 @@
+"""The worker's handle on a clustering process, which may crash, hang or swell at any time."""
+
+import mmap
+import multiprocessing.connection
+import queue
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from multiprocessing import resource_tracker
+from pathlib import Path
+
+import msgspec
+
+from worker.errors import WireclusterError
+from worker.model import Document, Placement
+from worker.service.engine_process import child
+from worker.service.engine_process.child import Clustered, Done, Failed, Ready
+from worker.service.worker_options import Options
+
+WATCH_SECONDS = 0.1  # how often a busy process's time and memory are looked at
+_READ_DOCUMENTS = 250
+_READ_CHARACTERS = 2_000_000
+_DOCUMENTS_PER_TIMEOUT = 10_000
+
+_STARTING = threading.Lock()  # multiprocessing reaps other threads' children when it starts one
+_FIRST = threading.Lock()  # taken for good by the first process
+_FIRST_ANSWERED = threading.Event()
+
+
+class EngineFailure(Exception):
+    """The process is of no more use. `cause` is crash, timeout or memory."""
+
+    def __init__(self, cause: str, detail: str) -> None:
+        super().__init__(detail)
+        self.cause = cause
+
+
+class Stopped(Exception):
+    """The feed's runner was told to stop while it waited."""
+
+
+class EngineProcess:
+    """Requests never block. `wake` is set whenever `poll` has something new."""
+
+    def __init__(self, options: Options) -> None:
+        self.wake = threading.Event()
+        self.ready = False
+        self.timeout_seconds = options.timeout_seconds
+        self.known: set[str] = set()  # the keys that it has been sent
+        self.pending = 0  # requests that are not Done
+        self.reclustering = False
+        self._options = options
+        self._requests: queue.SimpleQueue[child.Request | None] = queue.SimpleQueue()
+        self._replies: deque[child.Reply] = deque()
+        self._begins: deque[int | None] = deque()  # for each pending request, the size of its window if any
+        self._quick_deadline = self._slow_deadline = float("inf")
+        self._measured = 0.0
+        self._process: multiprocessing.process.BaseProcess | None = None
+        self._closed = False
+        threading.Thread(target=self._run, daemon=True).start()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.pending or self.reclustering or not self.ready)
+
+    def read(self, documents: Mapping[str, Document], assign: Collection[str]) -> None:
+        """In small requests, so that each has the whole time limit and the first answer comes early."""
+        self.known.update(documents)
+        for part in _parts(documents):
+            self._send(child.Read(part, [key for key in part if key in assign]))
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        if unwanted := self.known.difference(keys):
+            self.known -= unwanted
+            self._send(child.Forget(list(unwanted)))
+
+    def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
+        self._send(child.Restore(memory, list(documents)))
+
+    def recluster(self, keys: list[str], now: float) -> None:
+        self.reclustering = True
+        self._send(child.Recluster(keys, now), len(keys))
+
+    def poll(self) -> Iterator[Done | Clustered]:
+        """The replies so far, in order. Raises EngineFailure, or WireclusterError if it could not start."""
+        now, limit = time.monotonic(), self.timeout_seconds
+        while self._replies:
+            reply = self._replies.popleft()
+            if isinstance(reply, Failed):
+                raise _failure(reply)
+            if isinstance(reply, Clustered):
+                self.reclustering, self._slow_deadline = False, float("inf")
+            else:
+                self._quick_deadline = now + limit
+            if isinstance(reply, Done):
+                self.pending -= 1
+                if (size := self._begins.popleft()) is not None:
+                    self._slow_deadline = now + limit * max(1, size / _DOCUMENTS_PER_TIMEOUT)
+            if not isinstance(reply, Ready):
+                yield reply
+        if self.ready and not self._replies:  # compiling kernels takes as long as it takes
+            if now > self._slow_deadline or (self.pending and now > self._quick_deadline):
+                raise EngineFailure("timeout", f"no answer within the time limit (--timeout {limit:g})")
+            self._check_memory(now)
+
+    def finish(self, stop: threading.Event) -> None:
+        """Waits for every request so far, and discards the replies."""
+        while True:
+            self.wake.clear()
+            deque(self.poll(), maxlen=0)
+            if not self.busy:
+                return
+            if stop.is_set():
+                raise Stopped
+            self.wake.wait(WATCH_SECONDS)
+
+    def close(self) -> None:
+        self._closed = True
+        self._requests.put(None)
+        if self._process is not None:
+            with _STARTING:
+                self._process.kill()
+
+    def _send(self, request: child.Request, window_size: int | None = None) -> None:
+        if not self.pending:
+            self._quick_deadline = time.monotonic() + self.timeout_seconds
+        self.pending += 1
+        self._begins.append(window_size)
+        self._requests.put(request)
+
+    def _check_memory(self, now: float) -> None:
+        if self._process is None or now - self._measured < WATCH_SECONDS:
+            return
+        self._measured, limit = now, self._options.memory_limit_bytes()
+        with suppress(OSError):  # it has just died, or this is not Linux
+            pages = int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1])
+            if pages * mmap.PAGESIZE > limit:
+                raise EngineFailure("memory", f"more memory than the limit (--max-memory {limit >> 20})")
+
+    def _run(self) -> None:
+        """The worker's first process warms up alone, so that kernels are compiled once, not once a feed."""
+        first = _FIRST.acquire(blocking=False)
+        if not first:
+            _FIRST_ANSWERED.wait()
+        if not self._closed:
+            self._live()
+        if first:
+            _FIRST_ANSWERED.set()
+
+    def _live(self) -> None:
+        """Starts the process, then receives from it until it ends."""
+        # Children of one server that has imported the engine share its pages, and start in a moment.
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([child.__name__, self._options.engine.partition(":")[0]])
+        try:
+            pipe, far_end = context.Pipe()
+            arguments = (far_end, self._options.engine, self._options.clustering)
+            process = context.Process(target=child.main, args=arguments)
+            with far_end, _STARTING:
+                # Sent to a whole group, these signals are the worker's to answer. The fork server and its
+                # children inherit this thread's mask, which starting the tracker later would undo.
+                resource_tracker.ensure_running()
+                signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+                process.start()
+        except (OSError, EOFError) as error:
+            self._receive(Failed(f"cannot start the clustering process: {error!r}"))
+            return
+        self._process = process
+        sender = threading.Thread(target=self._write, args=(pipe,), daemon=True)
+        sender.start()
+        decode = msgspec.json.Decoder(child.Reply).decode
+        try:
+            while not self._closed:
+                self._receive(decode(pipe.recv_bytes()))
+        except msgspec.DecodeError as error:
+            self._receive(Failed(f"an unusable result: {error}"))
+        except (EOFError, OSError):
+            multiprocessing.connection.wait([process.sentinel], 5)
+            with _STARTING:
+                code = process.exitcode or 0
+            ending = f"signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exit code {code}"
+            self._receive(Failed(ending, out_of_memory=code == -signal.SIGKILL))
+        self.close()
+        sender.join()
+        pipe.close()
+
+    def _write(self, pipe: "multiprocessing.connection.Connection") -> None:
+        with suppress(OSError):  # the receiver reports the death
+            while (request := self._requests.get()) is not None:
+                pipe.send_bytes(msgspec.json.encode(request))
+
+    def _receive(self, reply: child.Reply) -> None:
+        self._replies.append(reply)
+        self.ready |= isinstance(reply, Ready)
+        _FIRST_ANSWERED.set()
+        self.wake.set()
+
+
+def _failure(reply: Failed) -> Exception:
+    if reply.exit_code is None:
+        return EngineFailure("memory" if reply.out_of_memory else "crash", reply.message)
+    error = WireclusterError(reply.message)
+    error.exit_code = reply.exit_code
+    return error
+
+
+def _parts(documents: Mapping[str, Document]) -> Iterator[dict[str, Document]]:
+    part: dict[str, Document] = {}
+    characters = 0
+    for key, document in documents.items():
+        part[key] = document
+        characters += len(document.title) + len(document.text)
+        if len(part) >= _READ_DOCUMENTS or characters >= _READ_CHARACTERS:
+            yield part
+            part, characters = {}, 0
+    if part:
+        yield part

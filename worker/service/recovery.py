@@ -1,0 +1,141 @@
+"""Works on one owned feed until told to stop, starting afresh from Redis after every failure."""
+
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import partial
+
+import structlog
+
+from worker.errors import StoreError, WireclusterError
+from worker.model import Document
+from worker.service.engine_process.handle import EngineFailure, EngineProcess, Stopped
+from worker.service.engine_process.poison import find_poison
+from worker.service.feed_loop import Context, Session
+from worker.store.connection.connect import REDIS_ERRORS
+from worker.store.keys import Keys
+from worker.window.changes import Changes
+from worker.window.feed_state import Feed
+from worker.window.records import digest
+
+DRAIN_PATIENCE_SECONDS = 60  # a drain is a finite job, so unlike the service it gives up
+_FIRST_PAUSE_SECONDS = 0.05
+_REDIS_PAUSE_SECONDS = 1.0
+_ENGINE_PAUSE_SECONDS = 30.0
+_WORDS = {"crash": "crashed", "timeout": "hung", "memory": "ran out of memory"}
+
+
+class Runner:
+    def __init__(self, context: Context, keys: Keys, engine: EngineProcess, ended: threading.Event) -> None:
+        self.engine = engine
+        self.stopping = threading.Event()
+        self.finished = False
+        self.drained = False
+        self.error: WireclusterError | None = None  # one that no retry can mend
+        self._context = context
+        self._keys = keys
+        self._ended = ended
+        self._log = structlog.get_logger().bind(feed=keys.feed)
+        self._doubtful: tuple[str, Changes] | None = None
+        self._engine_failures = 0  # since the last window
+        self._pause = 0.0
+        self._failing_since: float | None = None
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def stop(self) -> None:
+        self.stopping.set()
+        self.engine.wake.set()
+
+    def _run(self) -> None:
+        try:
+            while not self.drained and not self.stopping.wait(self._pause):
+                self._attempt()
+        except Stopped:
+            pass
+        except WireclusterError as error:
+            self.error = error
+        finally:
+            self.engine.close()
+            self.finished = True
+            self._ended.set()
+
+    def _attempt(self) -> None:
+        session = None
+        try:
+            with ExitStack() as resources:
+                session = Session(self._context, self._keys, resources)
+                if self._doubtful and self._doubtful[0] == session.state.commit_id:
+                    session.report(self._doubtful[1])
+                self._doubtful = None
+                try:
+                    session.run(self.engine, self.stopping)
+                    self.drained = not self.stopping.is_set()
+                except EngineFailure as failure:
+                    self._recover(session, failure)
+        except (Stopped, WireclusterError):
+            raise
+        except Exception as error:
+            if session is not None:
+                self._doubtful = session.doubtful
+                if session.commits > 1:
+                    self._pause, self._failing_since = 0.0, None
+            self._retry_later(error)
+
+    def _retry_later(self, error: Exception) -> None:
+        if isinstance(error, REDIS_ERRORS):
+            self._context.monitor.redis_errors.labels(self._keys.feed).inc()
+            self._log.warning("Redis failed: starting again from its checkpoint", cause=str(error))
+        else:
+            self._log.error("unexpected failure: starting again from the checkpoint", exc_info=error)
+        self._failing_since = self._failing_since or time.monotonic()
+        self._pause = min(_REDIS_PAUSE_SECONDS, max(_FIRST_PAUSE_SECONDS, 2 * self._pause))
+        if self._context.options.drain and time.monotonic() - self._failing_since > DRAIN_PATIENCE_SECONDS:
+            raise StoreError(f"cannot drain {self._keys.feed}: {error}")
+
+    def _recover(self, session: Session, failure: EngineFailure) -> None:
+        """One failure may be chance, such as a kill from outside. The second in a row starts a search."""
+        self._context.monitor.failures.labels(self._keys.feed, failure.cause).inc()
+        self._log.warning(f"the clustering process {_WORDS[failure.cause]}", cause=str(failure))
+        was_ready = self.engine.ready
+        self._replace_engine()
+        self._engine_failures = 1 if session.windows else self._engine_failures + 1
+        self._pause = 0.0
+        session.commit()
+        if self._engine_failures < 2:
+            return
+        ledger = session.feed.ledger
+        documents = [ledger.documents[id_] for id_ in ledger.live]
+        guilty = find_poison(documents, partial(self._trial, session.feed)) if was_ready else []
+        for document, cause in guilty:
+            session.expel(document, f"clustering {_WORDS[cause.cause]} on this document: {cause}")
+        session.commit()
+        if guilty:
+            self._engine_failures = 1
+        elif self._engine_failures > 2:
+            if self._context.options.drain and self._engine_failures > 4:
+                raise WireclusterError(f"clustering {self._keys.feed} keeps failing: {failure}")
+            self._log.error(
+                "clustering keeps failing, and no document is to blame: see --timeout and --max-memory"
+            )
+            self._pause = min(_ENGINE_PAUSE_SECONDS, self._engine_failures - 2)
+
+    def _trial(self, feed: Feed, documents: Sequence[Document], hasty: bool) -> EngineFailure | None:
+        keyed = {digest(document): document for document in documents}
+        engine, limit = self.engine, self._context.options.timeout_seconds
+        engine.timeout_seconds = max(limit / 10, min(limit, 1.0)) if hasty else limit
+        try:
+            engine.keep_only(())
+            engine.restore(feed.memory, feed.snapshot.documents if feed.snapshot else [])
+            engine.read(keyed, keyed)
+            engine.recluster(list(keyed), time.time())
+            engine.finish(self.stopping)
+        except EngineFailure as failure:
+            self._replace_engine()
+            return failure
+        engine.timeout_seconds = limit
+        return None
+
+    def _replace_engine(self) -> None:
+        self.engine.close()
+        self.engine = EngineProcess(self._context.options)

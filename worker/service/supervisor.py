@@ -1,0 +1,145 @@
+"""A worker: a keeper for each feed, and the metrics and health checks of them all."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from contextlib import ExitStack
+from typing import get_args
+
+import structlog
+
+from worker.errors import WireclusterError
+from worker.service.balance import Share
+from worker.service.endpoint import serving
+from worker.service.engine_process.handle import EngineFailure, EngineProcess
+from worker.service.feed_loop import Context
+from worker.service.lease_keeper import Keeper
+from worker.service.metrics import Monitor
+from worker.service.worker_options import Options
+from worker.store.connection.connect import Connection, connect
+from worker.store.connection.safety import check_server
+from worker.store.keys import Keys
+from worker.store.lease import new_token
+from worker.wires.refusal import Kind
+
+_WATCH_SECONDS = 0.05
+_STUCK_SECONDS = 120  # far beyond any run of socket timeouts
+_SLOW_START_SECONDS = 10
+
+
+class Worker:
+    def __init__(self, options: Options, connection: Connection) -> None:
+        self.monitor = Monitor(options.feeds, (*get_args(Kind), "too_many_embargoes", "poison"))
+        self._options = options
+        self._stopping = False
+        self._share = Share(len(options.feeds))
+        # A standby keeps one process warm, so that it takes over without loading anything.
+        self._spare: EngineProcess | None = None
+        self._sparing = threading.Lock()
+        context = Context(options, connection, self.monitor, new_token())
+        self._keepers = [Keeper(context, feed, self._share, self._engine) for feed in options.feeds]
+
+    def run(self) -> None:
+        """Returns once every feed is drained, or released after `stop`."""
+        started, slow = time.monotonic(), False
+        for keeper in self._keepers:
+            keeper.thread.start()
+        try:
+            while not self._stopping and (
+                working := [each for each in self._keepers if each.thread.is_alive()]
+            ):
+                if any(keeper.error for keeper in self._keepers):
+                    break
+                if len(working) < len(self._keepers) and not self._options.drain:
+                    raise WireclusterError("a feed's lease thread has died")
+                working[0].thread.join(_WATCH_SECONDS)
+                self._tend_spare()
+                if not slow and time.monotonic() - started > _SLOW_START_SECONDS:
+                    slow = True
+                    if not self._warm():
+                        structlog.get_logger().info("still warming up: a first start compiles the kernels")
+        finally:
+            for keeper in self._keepers:
+                keeper.stop()
+            for keeper in self._keepers:
+                keeper.thread.join()
+            if self._spare:
+                self._spare.close()
+        for keeper in self._keepers:
+            if keeper.error:
+                raise keeper.error
+        if self._options.drain and self._stopping:
+            raise WireclusterError("stopped before the drain was complete; nothing is lost")
+
+    def stop(self, *_: object) -> None:
+        """A signal handler, so it takes no lock."""
+        self._stopping = True
+
+    def unhealthy(self) -> str | None:
+        """Only what a restart would mend. Redis being away is not that."""
+        now = time.monotonic()
+        stuck = any(each.thread.is_alive() and now - each.ticked > _STUCK_SECONDS for each in self._keepers)
+        return "a feed's lease thread is stuck" if stuck else None
+
+    def unready(self) -> str | None:
+        if self._stopping:
+            return "stopping"
+        if not all(keeper.connected for keeper in self._keepers):
+            return "Redis is not answering"
+        return None if self._warm() else "the clustering process is warming up"
+
+    def _warm(self) -> bool:
+        engines = [runner.engine for keeper in self._keepers if (runner := keeper.runner)]
+        if spare := self._spare:
+            engines.append(spare)
+        return bool(engines) and all(engine.ready for engine in engines)
+
+    def _engine(self) -> EngineProcess:
+        with self._sparing:
+            engine, self._spare = self._spare, None
+        return engine or EngineProcess(self._options)
+
+    def _tend_spare(self) -> None:
+        with self._sparing:
+            if self._spare is not None:
+                try:
+                    deque(self._spare.poll(), maxlen=0)
+                except EngineFailure:
+                    self._spare.close()
+                    self._spare = None
+            elif (
+                not self._share.load
+                and not self._options.drain
+                and all(each.connected for each in self._keepers)
+            ):
+                self._spare = EngineProcess(self._options)
+
+
+def serve(url: str, options: Options, metrics: tuple[str, int] | None) -> None:
+    """Runs a worker in this process until SIGTERM, SIGINT or the end of a drain."""
+    log = structlog.get_logger()
+    feeds = [Keys(feed) for feed in options.feeds]
+    with ExitStack() as resources:
+        connection = resources.enter_context(connect(url))
+        warnings = {warning for keys in feeds for warning in check_server(connection, keys)}
+        worker, where = Worker(options, connection), "off"
+        if metrics is not None:
+            checks = {"/healthz": worker.unhealthy, "/readyz": worker.unready}
+            where = (
+                f"{metrics[0]}:{resources.enter_context(serving(metrics, worker.monitor.registry, checks))}"
+            )
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, worker.stop)
+        # The fork server is started as `python -c`, which would import any worker.py in the current folder.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        sys.setswitchinterval(0.001)  # an arrival passes through several threads
+        gc.freeze()
+        log.info("started", redis=connection.name, feeds=list(options.feeds), metrics=where)
+        for warning in sorted(warnings):
+            log.warning(warning)
+        worker.run()
+        log.info("stopped")

@@ -1,1 +1,0 @@
-"""Pure: a window's clusters as lasting stories, with ids, events and provisional assignment."""

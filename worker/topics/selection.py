@@ -1,0 +1,71 @@
+"""Term selection: the function f of Yang et al. (2009), and the measures that they compare it with."""
+
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import entr
+
+from worker.numeric.kernels import Doubles, Floats, Ints
+from worker.numeric.labels import sizes_of
+from worker.numeric.sparse import by_class, with_data
+
+Measure = Literal["f", "tf", "tfidf", "entropy", "ig", "mi"]
+
+_PRIOR_DOCUMENTS = 10  # a term's weight leaves 1 only once it is in about this many documents
+
+
+def class_table(matrix: csr_array, classes: Ints) -> tuple[csr_array, Doubles]:
+    """The number of documents of each class that have each term, and the size of each class."""
+    sizes = sizes_of(classes).astype(np.float64)
+    return by_class(with_data(matrix, np.ones_like(matrix.data)), classes, len(sizes)), sizes
+
+
+def g(sizes: Doubles) -> float:
+    """Σ p(cᵢ)·p(cⱼ) over i < j."""
+    return float(1 - np.square(sizes / sizes.sum()).sum()) / 2
+
+
+def f(table: csr_array, sizes: Doubles) -> Doubles:
+    """g(C) − [p(t)·g(C|t) + p(¬t)·g(C|¬t)] for each term, from sums over the classes that have the term."""
+    n = sizes.sum()
+    having = np.ones(len(sizes)) @ table
+    squares = np.bincount(table.indices, np.square(table.data, dtype=np.float64), table.shape[1])
+    other_squares = sizes @ sizes - 2 * (sizes @ table) + squares
+    purity = squares / np.maximum(having, 1) + other_squares / np.maximum(n - having, 1)
+    return np.asarray(np.maximum(g(sizes) - (1 - purity / n) / 2, 0))
+
+
+def f_weights(matrix: csr_array, classes: Ints, strength: float) -> Floats:
+    """Term weights around 1, from f for each document that has the term.
+
+    f alone grows with a term's frequency, which would undo IDF. Chance alone gives it about g / n,
+    which is taken off. A rare term keeps a weight near 1, so a story that the classes lack is not hidden.
+    """
+    table, sizes = class_table(matrix, classes)
+    having = np.ones(len(sizes)) @ table
+    evidence = np.maximum(f(table, sizes) * sizes.sum() / max(g(sizes), 1e-12) - 1, 0)
+    usual = evidence.sum() / max(having.sum(), 1)
+    if not usual:
+        return np.ones(len(having), np.float32)
+    return np.asarray(
+        ((evidence / usual + _PRIOR_DOCUMENTS) / (having + _PRIOR_DOCUMENTS)) ** strength, np.float32
+    )
+
+
+def term_scores(measure: Measure, counts: csr_array, tfidf: csr_array, classes: Ints) -> Doubles:
+    """How much each term is worth keeping, by one of the paper's measures."""
+    if measure in ("tf", "tfidf"):
+        return np.asarray((counts if measure == "tf" else tfidf).sum(axis=0), np.float64)
+    table, sizes = class_table(counts, classes)
+    if measure == "f":
+        return f(table, sizes)
+    inside, n = table.toarray().astype(np.float64), sizes.sum()
+    having = inside.sum(axis=0)
+    entropy = entr(inside / having).sum(axis=0)
+    if measure == "entropy":
+        return np.asarray(having * 1e-9 - entropy)  # of the many terms in one class only, the commonest first
+    if measure == "ig":
+        lacking = entr((sizes[:, None] - inside) / np.maximum(n - having, 1)).sum(axis=0)
+        return np.asarray(entr(sizes / n).sum() - (having * entropy + (n - having) * lacking) / n)
+    return np.asarray(np.log2((inside * n / having / sizes[:, None]).max(axis=0)))  # the paper's MImax

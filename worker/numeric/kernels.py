@@ -13,6 +13,8 @@ import numpy as np
 import threadpoolctl
 from numpy.typing import NDArray
 
+from worker.numeric.kernel_cache import keep_on_disk
+
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Ints = NDArray[np.int32]
@@ -36,17 +38,23 @@ prange = cast(Callable[[int], Iterable[int]], numba.prange)
 
 # Sums may be reordered, so that loops vectorise. Infinities keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH}
+
+
+def _compiled(function: Function, parallel: bool) -> Function:
+    compiled = numba.njit(parallel=parallel, **_OPTIONS)(function)
+    keep_on_disk(compiled, function)
+    return cast(Function, compiled)
 
 
 def kernel(function: Function) -> Function:
     """Compiled once for this processor and cached on disk. It releases the GIL."""
-    return cast(Function, numba.njit(**_OPTIONS)(function))
+    return _compiled(function, parallel=False)
 
 
 def threaded_kernel(function: Function) -> Function:
     """A kernel with `prange` loops. Each thread writes only its own rows, so the result is repeatable."""
-    return cast(Function, numba.njit(parallel=True, **_OPTIONS)(function))
+    return _compiled(function, parallel=True)
 
 
 @functools.cache

@@ -8,7 +8,9 @@ from msgspec import Struct, field
 SCHEMA = 1
 
 Status = Literal["usable", "withheld", "canceled"]
-EventType = Literal["created", "merged", "split", "closed", "surging"]
+EventType = Literal["created", "merged", "split", "closed", "surging", "breaking"]
+
+HEAT_HALF_LIFE_SECONDS = 6 * 3600
 
 
 def iso_time(seconds: float) -> str:
@@ -17,7 +19,7 @@ def iso_time(seconds: float) -> str:
 
 
 class Document(Struct, frozen=True, omit_defaults=True):
-    """One version of a story, as its sender wrote it."""
+    """One version of a report, as its sender wrote it."""
 
     id: str
     title: str = ""
@@ -31,7 +33,7 @@ class Document(Struct, frozen=True, omit_defaults=True):
 
 
 class Cluster(Struct, frozen=True):
-    """A story: a group of documents that keeps its id from window to window."""
+    """A topic: a broad group of stories, which keeps its id from window to window."""
 
     id: str
     size: int
@@ -44,13 +46,33 @@ class Cluster(Struct, frozen=True):
     surging: bool = False
 
 
+class Story(Struct, frozen=True):
+    """The documents on one event and its direct follow-ups. Its times are news times."""
+
+    id: str
+    cluster: str | None  # its topic
+    size: int  # all its documents, in the window or not
+    headline: str
+    keywords: list[str]
+    first: str  # the id of its earliest document
+    latest: str
+    first_published: str
+    last_published: str
+    sources: list[str]
+    heat: float  # recent, independent coverage, as of `heat_at`; it halves in HEAT_HALF_LIFE_SECONDS
+    breaking: bool
+    heat_at: str
+    representative: str  # the id of the document whose title is the headline
+
+
 class Assignment(Struct, frozen=True):
-    """A document's cluster, or null if it fits none."""
+    """A document's story, and its topic or null if it fits none."""
 
     id: str
     cluster: str | None
     confidence: float
     duplicate_of: str | None = None
+    story: str | None = None
 
 
 class Placement(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -66,6 +88,8 @@ class Placement(Struct, frozen=True, omit_defaults=True, gc=False):
     published: str | None = None
     source: str | None = None
     url: str | None = None
+    story: str | None = None
+    time: str | None = None  # news time: `published` if that is readable and plausible, or else its arrival
 
 
 class Removal(Struct, frozen=True):
@@ -76,7 +100,7 @@ class Removal(Struct, frozen=True):
 
 
 class Event(Struct, frozen=True):
-    """A change in the set of stories, with the cluster ids before and after it."""
+    """A change in the set of topics or of stories, with their ids before and after it."""
 
     type: EventType
     from_: list[str] = field(name="from")
@@ -101,8 +125,10 @@ class Window(Struct, frozen=True):
 
     clusters: list[Cluster]
     documents: list[Placement]
-    events: list[Event]
+    events: list[Event]  # of topics
     metrics: Metrics
+    stories: list[Story] = []  # those with two or more documents, one of them in the window; hottest first
+    story_events: list[Event] = []
 
 
 class Update(Struct, frozen=True, kw_only=True):
@@ -116,7 +142,10 @@ class Update(Struct, frozen=True, kw_only=True):
     clusters: list[Cluster] = []
     assignments: list[Assignment] = []
     removed: list[Removal] = []
-    events: list[Event] = []
+    events: list[Event] = []  # of topics
+    stories: list[Story] = []  # only those that changed
+    story_events: list[Event] = []
+    epoch: str = ""  # as in the snapshot
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -131,3 +160,5 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     documents: list[Placement]
     metrics: Metrics
     provisional: list[Assignment] = []  # announced by `arrival` updates up to `seq`, but in no window yet
+    stories: list[Story] = []  # as in `Window`
+    epoch: str = ""  # changes when the feed starts again from nothing, and its topic ids with it

@@ -11,7 +11,7 @@ from worker.window.changes import START, Changes, Fields, Rejection, Saved, Show
 from worker.window.ledger import EmbargoesFull, Ledger
 from worker.window.schedule import Plan, Schedule, WindowRule
 
-_NOT_IN_ARRIVALS = ("clusters", "removed", "events")
+_NOT_IN_ARRIVALS = ("clusters", "removed", "events", "stories", "story_events", "epoch")
 
 
 class Feed:

@@ -5,6 +5,7 @@ import json
 import time
 from pathlib import Path
 
+from worker.engine.protocol import Outcome
 from worker.model import Assignment, Cluster, Metrics, Placement, Window
 
 
@@ -18,11 +19,11 @@ class FirstWordEngine:
     def warm_up(self):
         pass
 
-    def restore(self, memory, documents):
-        self.ids = json.loads(memory) if memory else {}
+    def restore(self, remembered):
+        self.ids = json.loads(remembered.memory) if remembered.memory else {}
 
     def read(self, documents):
-        self.documents.update(documents)
+        self.documents.update({key: each.document for key, each in documents.items()})
 
     def forget(self, keys):
         for key in keys:
@@ -32,7 +33,7 @@ class FirstWordEngine:
         documents = [self.documents[key] for key in keys]
         return [Assignment(each.id, self.ids.get(topic(each)), 0.5) for each in documents]
 
-    def recluster(self, keys, now):
+    def recluster(self, keys, now, withdrawn=()):
         documents = [self.documents[key] for key in keys]
         assert len({each.id for each in documents}) == len(documents)
         members = {}
@@ -45,12 +46,10 @@ class FirstWordEngine:
         placements = [
             Placement(each.id, each.title, self.ids[topic(each)], 1.0, 0, 0, None) for each in documents
         ]
-        return Window(
+        window = Window(
             clusters, placements, [], Metrics(len(documents), len(clusters), 0, {"all": 0}, 0, 0, 0, 1)
         )
-
-    def memory(self):
-        return json.dumps(self.ids).encode()
+        return Outcome(window, json.dumps(self.ids).encode())
 
 
 def topic(document):
@@ -61,11 +60,11 @@ class TreacherousEngine(FirstWordEngine):
     """Fails as a document's text tells it to."""
 
     def read(self, documents):
-        if any(each.text == "crash when read" for each in documents.values()):
+        if any(each.document.text == "crash when read" for each in documents.values()):
             ctypes.string_at(0)
         super().read(documents)
 
-    def recluster(self, keys, now):
+    def recluster(self, keys, now, withdrawn=()):
         texts = [self.documents[key].text for key in keys]
         if "crash" in texts or {"bleach", "ammonia"} <= set(texts):
             ctypes.string_at(0)
@@ -85,5 +84,5 @@ class TreacherousEngine(FirstWordEngine):
 class BrokenEngine(FirstWordEngine):
     """Fails whatever it is given."""
 
-    def recluster(self, keys, now):
+    def recluster(self, keys, now, withdrawn=()):
         raise ValueError

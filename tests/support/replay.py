@@ -1,6 +1,7 @@
 """Documents through an Engine, window by window, without Redis."""
 
 from worker.engine.engine import Engine
+from worker.engine.protocol import Received
 from worker.settings import ClusterSettings
 
 
@@ -9,13 +10,13 @@ def replay(documents, window=2000, step=200, engine=None):
     engine = engine or Engine(ClusterSettings())
     keys = []
     for start in range(0, len(documents), step):
-        new = {each.id: each for each in documents[start : start + step]}
+        new = {each.id: Received(each, start) for each in documents[start : start + step]}
         engine.read(new)
         provisional = engine.assign(list(new))
         keys += new
         engine.forget(keys[:-window])
         del keys[:-window]
-        yield provisional, engine.recluster(keys, now=start)
+        yield provisional, engine.recluster(keys, now=start).window
 
 
 def clusters_of(window):

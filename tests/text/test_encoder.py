@@ -6,6 +6,7 @@ from tests.support.data import ENCODER
 from tests.support.synthetic import groups, topic_of
 from worker.engine.batch import cluster_documents
 from worker.engine.engine import Engine
+from worker.engine.protocol import Received
 from worker.errors import SettingsError
 from worker.model import Document
 from worker.settings import ClusterSettings
@@ -63,7 +64,7 @@ def test_each_document_is_encoded_once(installed, monkeypatch):
     )
     engine = Engine(ClusterSettings(encoder=ENCODER))
     for end in (10, 15, len(STORIES)):
-        engine.read({each.id: each for each in STORIES[:end]})
+        engine.read({each.id: Received(each, 0) for each in STORIES[:end]})
         engine.recluster([each.id for each in STORIES[:end]], 0)
     assert len(encoded) == len(STORIES)
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tests.support.replay import clusters_of, replay
 from tests.support.synthetic import mixture, topic, topic_of
 from worker.engine.engine import Engine
+from worker.engine.protocol import Received, Remembered
 from worker.errors import StoreError
 from worker.model import Document
 from worker.settings import ClusterSettings
@@ -30,8 +31,8 @@ def events_in(windows):
 
 
 def recluster(engine, stories):
-    engine.read({each.id: each for each in stories})
-    return engine.recluster([each.id for each in stories], 0)
+    engine.read({each.id: Received(each, 0) for each in stories})
+    return engine.recluster([each.id for each in stories], 0).window
 
 
 @pytest.mark.parametrize("window", [500, 100], ids=["sliding", "disjoint"])
@@ -86,9 +87,9 @@ def test_a_change_of_k_splits_and_merges_across_restarts():
     stories, memory, documents, windows = mixture(port=120, rail=80), None, [], []
     for k in (1, 2, 1):
         engine = Engine(ClusterSettings(k))
-        engine.restore(memory, documents)
+        engine.restore(Remembered(memory, documents=documents))
         windows.append(recluster(engine, stories))
-        memory, documents = engine.memory(), windows[-1].documents
+        memory, documents = engine._topics.memory(), windows[-1].documents
     assert events_in(windows) == [
         ("created", [], ["c1"]),
         ("split", ["c1"], ["c1", "c2"]),
@@ -101,8 +102,8 @@ def test_a_restored_engine_keeps_the_ids(overlap):
     first, second = Engine(ClusterSettings()), Engine(ClusterSettings())
     old, new = mixture(port=100, rail=80, storm=60), mixture(1, port=20, rail=40, storm=60)
     before = recluster(first, old)
-    second.restore(first.memory(), before.documents)
-    second.read({each.id: each for each in new})
+    second.restore(Remembered(first._topics.memory(), documents=before.documents))
+    second.read({each.id: Received(each, 0) for each in new})
     assert {
         (topic_of(each.id), each.cluster) for each in second.assign([each.id for each in new])
     } == ids_by_topic(before).items()
@@ -126,8 +127,8 @@ def test_a_correction_can_change_the_cluster():
     engine, stories = Engine(ClusterSettings()), mixture(port=60, rail=60)
     wrong = next(each for each in stories if topic_of(each.id) == "port")
     ids = ids_by_topic(recluster(engine, stories))
-    engine.read({"corrected": Document(wrong.id, text=topic("rail", 1, seed=5)[0].text)})
-    window = engine.recluster([*(each.id for each in stories if each is not wrong), "corrected"], 1)
+    engine.read({"corrected": Received(Document(wrong.id, text=topic("rail", 1, seed=5)[0].text), 1)})
+    window = engine.recluster([*(each.id for each in stories if each is not wrong), "corrected"], 1).window
     assert clusters_of(window)[wrong.id] == ids["rail"]
 
 
@@ -145,15 +146,17 @@ STORED = (
 
 def test_the_first_stored_format_opens_with_its_term_ids():
     engine = Engine(ClusterSettings())
-    engine.restore(STORED, [])
-    engine.read({"a": Document("a", text="copper"), "b": Document("b", text="央行")})
+    engine.restore(Remembered(STORED))
+    engine.read(
+        {"a": Received(Document("a", text="copper"), 0), "b": Received(Document("b", text="央行"), 0)}
+    )
     assert [each.cluster for each in engine.assign(["a", "b"])] == ["c9", "c9"]
     assert [each.id for each in recluster(engine, topic("port", 30)).clusters] == ["c18"]
 
 
 def test_a_later_stored_format_is_refused():
     with pytest.raises(StoreError, match="format 2"):
-        Engine(ClusterSettings()).restore(b'{"version":2,"stories":"anything"}', [])
+        Engine(ClusterSettings()).restore(Remembered(b'{"version":2,"stories":"anything"}'))
 
 
 @settings(max_examples=25)

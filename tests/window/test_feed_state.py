@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support.checker import Checker
 from tests.support.engines import FirstWordEngine
+from worker.engine.protocol import Received, Remembered
 from worker.model import Document
 from worker.window.changes import Saved
 from worker.window.feed_state import Feed
@@ -44,7 +45,7 @@ class Bench:
         loaded = Saved(saved.checkpoint, saved.records, documents, saved.shown, saved.snapshot, saved.memory)
         self.feed = Feed("news", self.rule, "", loaded, self.now, Ledger(**self.bounds))
         self.engine, self.result = FirstWordEngine(), None
-        self.engine.restore(saved.memory, [])
+        self.engine.restore(Remembered(saved.memory))
 
     def read(self):
         for number in range(self.feed.checkpoint.position, len(self.sent)):
@@ -53,7 +54,9 @@ class Bench:
 
     def announce(self):
         ledger = self.feed.ledger
-        self.engine.read({record.key: ledger.documents[id_] for id_, record in ledger.live.items()})
+        self.engine.read(
+            {record.key: Received(ledger.documents[id_], record.time) for id_, record in ledger.live.items()}
+        )
         self.feed.announce(self.engine.assign([record.key for record in ledger.live.values()]), self.now)
 
     def begin(self):
@@ -63,7 +66,7 @@ class Bench:
 
     def finish(self):
         if self.feed.plan is not None:
-            self.feed.publish(self.result, self.engine.memory(), self.now)
+            self.feed.publish(self.result.window, self.result.memory, self.now)
             self.commit()
 
     def commit(self):

@@ -4,11 +4,13 @@ import time
 from collections.abc import Sequence
 
 from worker.engine.engine import Engine
+from worker.engine.protocol import Received
 from worker.model import Document, Window
 from worker.settings import ClusterSettings
 
 
 def cluster_documents(documents: Sequence[Document], settings: ClusterSettings) -> Window:
     engine = Engine(settings)
-    engine.read({document.id: document for document in documents})
-    return engine.recluster([document.id for document in documents], time.time())
+    now = time.time()
+    engine.read({document.id: Received(document, now) for document in documents})
+    return engine.recluster([document.id for document in documents], now).window

@@ -2,122 +2,115 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
-from worker.engine.report import report
-from worker.model import Assignment, Document, Placement, Window, iso_time
+from worker.engine.protocol import Outcome, Received, Remembered
+from worker.model import Assignment, Metrics, Placement, Window
 from worker.numeric.kernels import all_cores
 from worker.settings import ClusterSettings
-from worker.text.analyser import Analyser, Terms
-from worker.topics.memory import Memory, decode
-from worker.topics.pipeline import Prior, cluster_terms, warm_up
-from worker.topics.profiles import Profiles
-from worker.topics.tracking import track
-
-
-class _Read(NamedTuple):
-    document: Document  # without its text
-    terms: Terms
-    seconds: float  # its share of the time that reading took
-
-
-class _Last(NamedTuple):
-    """The last window. It is replaced whole, so that `assign` never sees half of a new one."""
-
-    memory: Memory
-    profiles: Profiles
-    documents: dict[str, Placement]
-    keys: frozenset[str] | None  # unknown after `restore`
+from worker.text.texts import Texts
+from worker.topics.pipeline import warm_up
+from worker.topics.tracker import Members, Topics, TopicWindow
 
 
 class Engine:
-    """Holds the terms of each document that it has read, and the stories of the last window.
-
-    The caller names each version of a document by a key that it never uses for other content.
-    `read` and `assign` may run in one thread while `recluster` runs in another.
-    """
+    """The product's `Clusterer`, whose docstrings say what each method does."""
 
     def __init__(self, settings: ClusterSettings) -> None:
         """Raises SettingsError for an encoder that cannot be loaded."""
-        self._clusters = settings.clusters
-        self._analyser = Analyser(settings)
-        self._read: dict[str, _Read] = {}
-        self.restore(None, [])
+        self._texts = Texts(settings)
+        self._topics = Topics(settings.clusters)
+        self._received: dict[str, Received] = {}  # without their texts
+        self._reading_seconds: dict[str, float] = {}  # of those that no window has counted yet
+        self._placed: dict[str, str | None] = {}  # each document's topic in the last window
 
     def warm_up(self) -> None:
-        """Loads the kernels, so that the first real window is as quick as the rest."""
-        warm_up(self._analyser)
+        warm_up(self._texts.analyser)
 
     @all_cores()
-    def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
-        """Goes back to a published window, or to none. Documents already read stay read."""
-        stories = decode(memory) if memory else Memory()
-        profiles = Profiles.from_gists([story.gist for story in stories.stories])
-        self._last = _Last(stories, profiles, {each.id: each for each in documents}, None)
+    def restore(self, remembered: Remembered) -> None:
+        self._topics.restore(remembered.memory, remembered.documents)
+        self._placed = {each.id: each.cluster for each in remembered.documents}
 
-    def read(self, documents: Mapping[str, Document]) -> None:
-        """Turns documents into terms, and keeps those under their keys. Known keys cost nothing."""
+    def read(self, documents: Mapping[str, Received]) -> None:
         started = time.perf_counter()
-        unread = {key: document for key, document in documents.items() if key not in self._read}
-        analysed = self._analyser.analyse(list(unread.values()))
+        unread = {key: each for key, each in documents.items() if key not in self._received}
+        self._texts.read({key: each.document for key, each in unread.items()})
         seconds = (time.perf_counter() - started) / max(len(unread), 1)
-        for (key, document), terms in zip(unread.items(), analysed, strict=True):
-            self._read[key] = _Read(msgspec.structs.replace(document, text=""), terms, seconds)
+        for key, each in unread.items():
+            self._received[key] = Received(replace(each.document, text=""), each.time)
+            self._reading_seconds[key] = seconds
 
     def forget(self, keys: Iterable[str]) -> None:
+        keys = list(keys)
+        self._texts.forget(keys)
         for key in keys:
-            self._read.pop(key, None)
+            self._received.pop(key, None)
+            self._reading_seconds.pop(key, None)
 
     def assign(self, keys: Sequence[str]) -> list[Assignment]:
-        """Provisional clusters from the last window's stories, or null before there is one."""
-        last, read = self._last, [self._read[key] for key in keys]
-        labels, confidence = last.profiles.assign([each.terms for each in read])
-        ids = [*(story.id for story in last.memory.stories), None]
+        topics = self._topics.assign(self._texts.terms(keys))
         return [
-            Assignment(each.document.id, ids[label], round(sure, 3))
-            for each, label, sure in zip(read, labels.tolist(), confidence.tolist(), strict=True)
+            Assignment(self._received[key].document.id, topic, round(confidence, 3))
+            for key, (topic, confidence) in zip(keys, topics, strict=True)
         ]
 
     @all_cores()
-    def recluster(self, keys: Sequence[str], now: float) -> Window:
-        """Clusters the documents as the next window. Keys come oldest first, with distinct document ids."""
+    def recluster(self, keys: Sequence[str], now: float, withdrawn: Sequence[str] = ()) -> Outcome:
         started = time.perf_counter()
-        last, read = self._last, [self._read[key] for key in keys]
-        terms, documents = [each.terms for each in read], [each.document for each in read]
-        placed = [last.documents.get(document.id) for document in documents]
-        survivors = _prior(last.memory, placed)
-        new = np.array([each is None for each in placed], bool)
-
-        # A correction may be about something else, so it starts afresh, like a new document.
-        unread = new if last.keys is None else np.array([key not in last.keys for key in keys], bool)
-        start = Prior(survivors.labels.copy(), np.where(unread[:, None], np.float32("nan"), survivors.points))
-        start.labels[unread] = last.profiles.assign([terms[row] for row in np.flatnonzero(unread)])[0]
-
-        clustering = cluster_terms(terms, self._clusters, prior=start)
-        tracked = track(
-            last.memory,
-            clustering,
-            survivors,
-            new,
-            iso_time(now),
+        received, texts = [self._received[key] for key in keys], self._texts.review(keys)
+        stages = {
+            "text": sum(self._reading_seconds.pop(key, 0.0) for key in keys),
+            "reprints": time.perf_counter() - started,
+        }
+        copies = np.unique(texts.fullest, return_inverse=True)[1].astype(np.int32)
+        members = Members(
+            keys, [each.document for each in received], texts, copies, [each.time for each in received]
         )
-        reading = sum(read[row].seconds for row in np.flatnonzero(unread))
-        window = report(documents, terms, clustering, tracked, placed, started, reading)
-        self._last = _Last(
-            tracked.memory, clustering.profiles, {each.id: each for each in window.documents}, frozenset(keys)
+        topics = self._topics.step(members, now)
+        placements = _placements(members, topics)
+        moved = [self._placed[each.id] != each.cluster for each in placements if each.id in self._placed]
+        self._placed = {each.id: each.cluster for each in placements}
+        stages |= topics.stages
+        seconds, n = stages["text"] + time.perf_counter() - started, max(len(keys), 1)
+        stages["stories"] = seconds - sum(stages.values())
+        metrics = Metrics(
+            documents=len(placements),
+            clusters=len(topics.clusters),
+            seconds=round(seconds, 5),
+            stages={stage: round(spent, 5) for stage, spent in stages.items()},
+            churn=round(sum(moved) / max(len(moved), 1), 4),
+            unassigned=round(topics.ids.count(None) / n, 4),
+            duplicates=round(sum(each.duplicate_of is not None for each in placements) / n, 4),
+            quality=round(topics.quality, 4),
         )
-        return window
-
-    def memory(self) -> bytes:
-        """What `restore` needs beside the last window's documents: versioned JSON of bounded size."""
-        return msgspec.json.encode(self._last.memory)
+        window = Window(topics.clusters, placements, topics.events, metrics)
+        return Outcome(window, self._topics.memory(), renew_at=topics.renew_at)
 
 
-def _prior(memory: Memory, placed: Sequence[Placement | None]) -> Prior:
-    rows: dict[str | None, int] = {story.id: row for row, story in enumerate(memory.stories)}
-    labels = np.array([rows.get(each.cluster, -1) if each else -1 for each in placed], np.int32)
-    x, y = [each.x if each else np.nan for each in placed], [each.y if each else np.nan for each in placed]
-    return Prior(labels, np.column_stack([x, y]).astype(np.float32))
+def _placements(members: Members, topics: TopicWindow) -> list[Placement]:
+    confidences = topics.confidence.astype(np.float64).round(3).tolist()
+    xs, ys = topics.points.T.astype(np.float64).round(4).tolist()
+    originals: dict[int, str] = {}
+    placements = []
+    for row, (each, fullest) in enumerate(
+        zip(members.documents, members.texts.fullest.tolist(), strict=True)
+    ):
+        original = originals.setdefault(fullest, each.id)
+        placements.append(
+            Placement(
+                each.id,
+                members.texts.terms[row].title,
+                topics.ids[row],
+                confidences[row],
+                xs[row],
+                ys[row],
+                None if original == each.id else original,
+                each.published,
+                each.source,
+                each.url,
+            )
+        )
+    return placements

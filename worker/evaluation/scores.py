@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, pai
 from worker.model import Document
 from worker.settings import ClusterSettings
 from worker.text.analyser import Analyser
+from worker.text.texts import review
 from worker.topics.method import COMPARED, DEFAULT
 from worker.topics.pipeline import cluster_terms, warm_up
 
@@ -37,7 +38,7 @@ def compare(
     analyser = Analyser(settings)
     warm_up(analyser)
     started = time.perf_counter()
-    terms = analyser.analyse(documents)
+    terms = review(analyser.analyse(documents))
     reading = time.perf_counter() - started
     k = settings.clusters or len(set(classes))
     runs = [("default, choosing K", DEFAULT, None), *((name, method, k) for name, method in COMPARED.items())]

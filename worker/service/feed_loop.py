@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import redis
 import structlog
 
+from worker.engine.protocol import Received, Remembered
 from worker.model import Document
 from worker.service.engine_process.child import Clustered
 from worker.service.engine_process.handle import WATCH_SECONDS, EngineProcess
@@ -67,7 +68,7 @@ class Session:
         self.commit()  # proves the lease and the checkpoint before any work is spent
         if engine.ready:
             engine.finish(stop)
-        engine.restore(feed.memory, feed.snapshot.documents if feed.snapshot else [])
+        engine.restore(Remembered(feed.memory, documents=feed.snapshot.documents if feed.snapshot else []))
         self._teach(engine, feed.ledger.live)
         reader = self._open_reader(wake)
         while not stop.is_set():
@@ -81,7 +82,7 @@ class Session:
             self._teach(engine, feed.release(now))
             for reply in engine.poll():
                 if isinstance(reply, Clustered):
-                    feed.publish(reply.window, reply.memory, time.time())
+                    feed.publish(reply.outcome.window, reply.outcome.memory, time.time())
                 else:
                     feed.announce(reply.assignments, time.time())
 
@@ -190,7 +191,7 @@ class Session:
                 if id_ not in shown:
                     assign.add(record.key)
                 if id_ not in shown or record.key not in engine.known:
-                    documents[record.key] = ledger.documents[id_]
+                    documents[record.key] = Received(ledger.documents[id_], record.time)
         engine.read(documents, assign)
 
     def _plan(self, engine: EngineProcess, reader: Reader, now: float) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 
 import structlog
 
+from worker.engine.protocol import Received, Remembered
 from worker.errors import StoreError, WireclusterError
 from worker.model import Document
 from worker.service.engine_process.handle import EngineFailure, EngineProcess, Stopped
@@ -121,12 +122,14 @@ class Runner:
             self._pause = min(_ENGINE_PAUSE_SECONDS, self._engine_failures - 2)
 
     def _trial(self, feed: Feed, documents: Sequence[Document], hasty: bool) -> EngineFailure | None:
-        keyed = {digest(document): document for document in documents}
+        keyed = {digest(document): Received(document, time.time()) for document in documents}
         engine, limit = self.engine, self._context.options.timeout_seconds
         engine.timeout_seconds = max(limit / 10, min(limit, 1.0)) if hasty else limit
         try:
             engine.keep_only(())
-            engine.restore(feed.memory, feed.snapshot.documents if feed.snapshot else [])
+            engine.restore(
+                Remembered(feed.memory, documents=feed.snapshot.documents if feed.snapshot else [])
+            )
             engine.read(keyed, keyed)
             engine.recluster(list(keyed), time.time())
             engine.finish(self.stopping)

@@ -11,7 +11,7 @@ from worker.numeric.kernels import Flags, Floats, Ints, all_cores
 from worker.numeric.labels import lookup, no_labels
 from worker.numeric.sparse import class_means, weigh, with_data
 from worker.text.analyser import Analyser, Terms
-from worker.text.reprints import find_originals
+from worker.text.texts import Reviewed, review
 from worker.topics.features import features
 from worker.topics.graph import neighbour_graph
 from worker.topics.keywords import keywords
@@ -55,14 +55,14 @@ class _Stopwatch:
 
 
 def cluster_terms(
-    documents: Sequence[Terms],
+    reviewed: Reviewed,
     k: int | None,
     method: Method = DEFAULT,
     prior: Prior | None = None,
     seed: int = 0,
 ) -> Clustering:
     """Clusters the distinct texts, in an order that depends on their content alone. Copies follow."""
-    n = len(documents)
+    documents, n = reviewed.terms, len(reviewed.terms)
     if not n:
         nothing = np.empty((0, 2), np.float32)
         return Clustering(
@@ -70,15 +70,16 @@ def cluster_terms(
         )
     prior = prior or Prior(no_labels(n), np.full((n, 2), np.nan, np.float32))
     watch = _Stopwatch()
-    order = np.array(sorted(range(n), key=lambda i: (-len(documents[i].letters), documents[i].digest)))
-    fullest, in_order = np.unique(find_originals([documents[i] for i in order]), return_inverse=True)
-    texts = np.empty(n, np.int32)
-    texts[order] = in_order
+    fullest = sorted(
+        set(reviewed.fullest.tolist()), key=lambda i: (-len(documents[i].letters), documents[i].digest)
+    )
+    numbers = np.empty(n, np.int32)
+    numbers[fullest] = np.arange(len(fullest))
+    texts = numbers[reviewed.fullest]
     first = np.unique(texts, return_index=True)[1].astype(np.int32)
-    watch.lap("reprints")
 
     with all_cores():
-        distinct = [documents[i] for i in order[fullest]]
+        distinct = [documents[i] for i in fullest]
         earlier = Prior(prior.labels[first], prior.points[first])
         result = _cluster_distinct(
             distinct, np.bincount(texts) >= max(2, _STORY_COPIES * n), k, method, earlier, seed, watch
@@ -163,5 +164,5 @@ def warm_up(analyser: Analyser) -> None:
     # Enough distinct texts for t-SNE to take its grid.
     texts = [Document(str(i), text=f"a{i % 7} b{i % 11} c{i % 23} 新闻") for i in range(1600)]
     terms = analyser.analyse(texts, encoded=False)
-    cluster_terms(terms[:20], None)
-    cluster_terms(terms, 2).profiles.assign(terms[:1])
+    cluster_terms(review(terms[:20]), None)
+    cluster_terms(review(terms), 2).profiles.assign(terms[:1])

@@ -12,21 +12,18 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 
+from worker.engine.protocol import Clusterer, Outcome, Received, Remembered
 from worker.errors import WireclusterError
-from worker.model import Assignment, Document, Placement, Window
+from worker.model import Assignment
 from worker.settings import ClusterSettings
-
-if TYPE_CHECKING:
-    from worker.engine.engine import Engine
 
 
 class Read(Struct, tag=True):
-    documents: dict[str, Document]
+    documents: dict[str, Received]
     assign: list[str]
 
 
@@ -35,13 +32,13 @@ class Forget(Struct, tag=True):
 
 
 class Restore(Struct, tag=True):
-    memory: bytes | None
-    documents: list[Placement]
+    remembered: Remembered
 
 
 class Recluster(Struct, tag=True):
     keys: list[str]
     now: float
+    withdrawn: list[str]
 
 
 class Ready(Struct, tag=True):
@@ -55,8 +52,7 @@ class Done(Struct, tag=True):
 
 
 class Clustered(Struct, tag=True):
-    window: Window
-    memory: bytes
+    outcome: Outcome
 
 
 class Failed(Struct, tag=True):
@@ -74,7 +70,7 @@ Reply = Ready | Done | Clustered | Failed
 class _Server:
     """Reads and assigns on one thread and reclusters on another, so that arrivals never wait for a window."""
 
-    engine: "Engine"
+    engine: Clusterer
 
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
@@ -110,14 +106,13 @@ class _Server:
         elif isinstance(request, Forget):
             self.engine.forget(request.keys)
         elif isinstance(request, Restore):
-            self.engine.restore(request.memory, request.documents)
+            self.engine.restore(request.remembered)
         self._send(Done(assignments))
         if isinstance(request, Recluster):
             self._slow.submit(self._guarded, self._recluster, request)
 
     def _recluster(self, request: Recluster) -> None:
-        window = self.engine.recluster(request.keys, request.now)
-        self._send(Clustered(window, self.engine.memory()))
+        self._send(Clustered(self.engine.recluster(request.keys, request.now, request.withdrawn)))
 
     def _guarded(self, work: Callable[..., None], *arguments: object) -> None:
         try:

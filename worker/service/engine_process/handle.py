@@ -14,8 +14,8 @@ from pathlib import Path
 
 import msgspec
 
+from worker.engine.protocol import Received, Remembered
 from worker.errors import WireclusterError
-from worker.model import Document, Placement
 from worker.service.engine_process import child
 from worker.service.engine_process.child import Clustered, Done, Failed, Ready
 from worker.service.worker_options import Options
@@ -66,7 +66,7 @@ class EngineProcess:
     def busy(self) -> bool:
         return bool(self.pending or self.reclustering or not self.ready)
 
-    def read(self, documents: Mapping[str, Document], assign: Collection[str]) -> None:
+    def read(self, documents: Mapping[str, Received], assign: Collection[str]) -> None:
         """In small requests, so that each has the whole time limit and the first answer comes early."""
         self.known.update(documents)
         for part in _parts(documents):
@@ -77,12 +77,12 @@ class EngineProcess:
             self.known -= unwanted
             self._send(child.Forget(list(unwanted)))
 
-    def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
-        self._send(child.Restore(memory, list(documents)))
+    def restore(self, remembered: Remembered) -> None:
+        self._send(child.Restore(remembered))
 
-    def recluster(self, keys: list[str], now: float) -> None:
+    def recluster(self, keys: list[str], now: float, withdrawn: Sequence[str] = ()) -> None:
         self.reclustering = True
-        self._send(child.Recluster(keys, now), len(keys))
+        self._send(child.Recluster(keys, now, list(withdrawn)), len(keys))
 
     def poll(self) -> Iterator[Done | Clustered]:
         """The replies so far, in order. Raises EngineFailure, or WireclusterError if it could not start."""
@@ -207,12 +207,12 @@ def _failure(reply: Failed) -> Exception:
     return error
 
 
-def _parts(documents: Mapping[str, Document]) -> Iterator[dict[str, Document]]:
-    part: dict[str, Document] = {}
+def _parts(documents: Mapping[str, Received]) -> Iterator[dict[str, Received]]:
+    part: dict[str, Received] = {}
     characters = 0
-    for key, document in documents.items():
-        part[key] = document
-        characters += len(document.title) + len(document.text)
+    for key, each in documents.items():
+        part[key] = each
+        characters += len(each.document.title) + len(each.document.text)
         if len(part) >= _READ_DOCUMENTS or characters >= _READ_CHARACTERS:
             yield part
             part, characters = {}, 0

@@ -1,1 +1,1 @@
-"""Pure: from a story's text to its terms."""
+"""Pure: from a document's text to its terms."""

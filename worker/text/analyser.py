@@ -3,61 +3,26 @@
 import hashlib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
-from msgspec import Struct
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from worker.model import Document
+from worker.numeric.hash_tables import Units, id_set
 from worker.numeric.kernels import THREADS, Floats, Ints, Longs, kernel
 from worker.settings import ClusterSettings
 from worker.text import counting
-from worker.text.counting import Units
 from worker.text.credits import without_credits, without_opening_credits
 from worker.text.encoder import load_encoder
 from worker.text.fingerprint import fingerprint
 from worker.text.normalise import normalise, without_markup
 from worker.text.segment import WORD_BREAK, segment, segmenter
 from worker.text.stop_words import STOP_WORDS
+from worker.text.terms import Terms, joined  # noqa: F401
 
 _BATCH = 40  # documents for one call of the segmenter
 _TITLE_CHARACTERS = 300
 _OPENING_CHARACTERS = 80
-
-
-class Terms(Struct, frozen=True, eq=False, gc=False):
-    """All that clustering needs of one document."""
-
-    ids: Longs
-    counts: Floats
-    spans: Ints
-    words: bytes  # the segmented text in UTF-16, which the spans point into
-    letters: Units  # what reprints are recognised by
-    anchors: Longs  # what they are looked up by
-    digest: bytes  # of the content: it gives documents an order that does not depend on their arrival
-    title: str  # for display: as it came, or else the opening words
-    chinese: bool
-    meaning: Floats | None = None  # from the sentence encoder, if there is one
-
-    def spelling(self, place: int) -> str:
-        """The word at this place in `ids`, as it was written."""
-        start, length = divmod(int(self.spans[place]), 256)
-        return self._text(start, start + length)
-
-    def around(self, place: int, units: int) -> tuple[str, str]:
-        """The text before that word, and the text after it."""
-        start, length = divmod(int(self.spans[place]), 256)
-        return self._text(max(0, start - units), start), self._text(start + length, start + length + units)
-
-    def _text(self, start: int, end: int) -> str:
-        return self.words[2 * start : 2 * end].decode("utf-16-le", "ignore").replace(WORD_BREAK, "")
-
-
-def joined(arrays: Sequence[NDArray[Any]]) -> tuple[NDArray[Any], Longs]:
-    """Documents' arrays end to end, as kernels take them, and where each starts and the last ends."""
-    return np.concatenate(arrays), np.cumsum([0, *map(len, arrays)])
 
 
 def _opening(body: str) -> str:
@@ -74,7 +39,7 @@ class Analyser:
         self._table = counting.letter_table()
         words = STOP_WORDS | {normalise(word) for word in settings.stop_words}
         ids = [counting.word_id(counting.units_of(word), self._table) for word in sorted(words)]
-        self._stop_ids = counting.id_set(np.array(ids, np.int64))
+        self._stop_ids = id_set(np.array(ids, np.int64))
         self._encode = load_encoder(settings.encoder) if settings.encoder else None
 
     def analyse(self, documents: Sequence[Document], *, encoded: bool = True) -> list[Terms]:
@@ -111,7 +76,8 @@ class Analyser:
         words = f"{title}\n{body}".encode("utf-16-le")
         units, title_end = np.frombuffer(words, np.uint16), len(title.encode("utf-16-le")) // 2
         counted, (letters, anchors, chinese) = _read(units, title_end, self._table, self._stop_ids)
-        return Terms(*counted, words, letters, anchors, hashlib.sha256(words).digest(), shown, chinese)
+        digest = hashlib.sha256(words).digest()
+        return Terms(*counted, words, title_end, letters, anchors, digest, shown, chinese)
 
 
 @kernel

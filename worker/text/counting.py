@@ -3,19 +3,16 @@
 import functools
 
 import numpy as np
-from numpy.typing import NDArray
 
+from worker.numeric.hash_tables import Units, hash_of, id_set, slot_of, table_size  # noqa: F401
 from worker.numeric.kernels import Floats, Ints, Longs, kernel
 from worker.text.segment import WORD_BREAK
-
-Units = NDArray[np.uint16]
 
 # The two lowest bits of a term's id give its kind.
 WORD, CHARACTER, PREFIX = 0, 1, 2
 KIND = 3
 
 _BREAK = ord(WORD_BREAK)
-_SEED, _PRIME, _MIXER = np.uint64(0x3C6EF372FE94F82B), np.uint64(0x100000001B3), np.uint64(0x2545F4914F6CDD1D)
 _PREFIX_LETTERS = 5
 _MAX_WORD = 32  # a longer run of letters is a code or an address
 _TITLE_WEIGHT = 2.0
@@ -42,16 +39,6 @@ def is_han(unit: int) -> bool:
 
 
 @kernel
-def hash_of(letters: Units, count: int) -> int:
-    """Of the first `count` letters. Unsigned, because the compiler takes signed overflow to be impossible."""
-    state = _SEED
-    for i in range(count):
-        state = (state ^ np.uint64(letters[i])) * _PRIME
-    state = (state ^ (state >> np.uint64(31))) * _MIXER
-    return int(np.int64(state ^ (state >> np.uint64(29))))
-
-
-@kernel
 def _term_id(letters: Units, count: int, kind: int) -> int:
     return hash_of(letters, count) & ~KIND | kind
 
@@ -60,33 +47,6 @@ def _term_id(letters: Units, count: int, kind: int) -> int:
 def word_id(word: Units, table: Units) -> int:
     """The id under which `count_terms` looks a word up among the stop words."""
     return _term_id(table[word], len(word), WORD)
-
-
-@kernel
-def id_set(ids: Longs) -> Longs:
-    """An open-addressed table, in which 0 is an empty slot."""
-    slots = np.zeros(table_size(2 * len(ids)), np.int64)
-    for term in ids:
-        slots[slot_of(slots, term)] = term
-    return slots
-
-
-@kernel
-def table_size(entries: int) -> int:
-    size = 16
-    while size < 2 * entries:
-        size *= 2
-    return size
-
-
-@kernel
-def slot_of(slots: Longs, term: int) -> int:
-    """Where the term is, or else the empty slot where it belongs."""
-    mask = len(slots) - 1
-    slot = (term >> 2) & mask
-    while slots[slot] != term and slots[slot] != 0:
-        slot = (slot + 1) & mask
-    return slot
 
 
 @kernel

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from worker.numeric.hash_tables import Units, hash_of
 from worker.numeric.kernels import Longs, kernel
-from worker.text.counting import Units, hash_of, is_han
+from worker.text.counting import is_han
 
 _LETTERS = 1000
 _SHORT_BODY = 120  # letters; a shorter body may be a stock notice under many titles

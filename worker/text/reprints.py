@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from worker.numeric.hash_tables import Units, hash_of, slot_of, table_size
 from worker.numeric.kernels import Ints, Longs, kernel
-from worker.text.analyser import Terms, joined
-from worker.text.counting import Units, hash_of, slot_of, table_size
 from worker.text.fingerprint import mostly_han
+from worker.text.terms import Terms, joined
 
 _CONTAINED = 0.9
 _LEAST_LENGTH = 0.25  # of the longer text; a quotation is no reprint

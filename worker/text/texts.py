@@ -8,8 +8,9 @@ import numpy as np
 from worker.model import Document
 from worker.numeric.kernels import Ints
 from worker.settings import ClusterSettings
-from worker.text.analyser import Analyser, Terms
+from worker.text.analyser import Analyser
 from worker.text.reprints import find_originals
+from worker.text.terms import Terms
 
 
 class Reviewed(NamedTuple):

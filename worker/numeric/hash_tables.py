@@ -1,0 +1,51 @@
+"""Hashing, and tables of 64-bit hashes for kernels.
+
+A table is an array of slots, in which 0 is an empty one. Its values go in other arrays of the same length.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.numeric.kernels import Longs, kernel
+
+Units = NDArray[np.uint16]
+
+_SEED, _PRIME, _MIXER = np.uint64(0x3C6EF372FE94F82B), np.uint64(0x100000001B3), np.uint64(0x2545F4914F6CDD1D)
+
+
+@kernel
+def hash_of(units: Units, count: int) -> int:
+    """The hash of the first `count` units. Unsigned inside, as the compiler rules out signed overflow."""
+    state = _SEED
+    for i in range(count):
+        state = (state ^ np.uint64(units[i])) * _PRIME
+    state = (state ^ (state >> np.uint64(31))) * _MIXER
+    return int(np.int64(state ^ (state >> np.uint64(29))))
+
+
+@kernel
+def table_size(entries: int) -> int:
+    """The number of slots that so many entries leave at least half empty."""
+    size = 16
+    while size < 2 * entries:
+        size *= 2
+    return size
+
+
+@kernel
+def slot_of(slots: Longs, key: int) -> int:
+    """Where the key is, or else the empty slot where it belongs. Its two lowest bits may be a tag."""
+    mask = len(slots) - 1
+    slot = (key >> 2) & mask
+    while slots[slot] != key and slots[slot] != 0:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def id_set(keys: Longs) -> Longs:
+    """A roomy table of the keys, for lookups that mostly fail."""
+    slots = np.zeros(table_size(2 * len(keys)), np.int64)
+    for key in keys:
+        slots[slot_of(slots, key)] = key
+    return slots

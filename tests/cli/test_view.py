@@ -4,7 +4,6 @@ import httpx
 import pytest
 
 from tests.support.programs import WIRECLUSTER, wirecluster
-from worker.demo.redis_server import free_port
 
 
 def test_it_prints_its_address_serves_and_stops_cleanly(server):
@@ -26,6 +25,15 @@ def test_a_wrong_place_to_listen_gets_one_line(server, listen, cause):
     assert cause in result.stderr
 
 
-def test_an_unreachable_redis_gets_one_line():
-    result = wirecluster("view", "--redis", f"redis://127.0.0.1:{free_port()}", "--listen", "127.0.0.1:0")
-    assert (result.returncode, result.stderr.count("\n")) == (4, 1)
+def test_started_before_redis_it_says_so_and_waits(server):
+    server.kill()
+    command = [*WIRECLUSTER, "view", "--redis", server.url, "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = process.stdout.readline().strip() + "api/snapshot"
+            assert "will wait for Redis" in process.stderr.readline()
+            assert httpx.get(address, trust_env=False, timeout=60).status_code == 503
+            server.start()
+            assert httpx.get(address, trust_env=False, timeout=60).status_code == 200
+        finally:
+            process.terminate()

@@ -6,7 +6,7 @@ import threading
 import click
 
 from worker.cli.options import feed_option, option, redis_option
-from worker.errors import SettingsError
+from worker.errors import SettingsError, StoreError
 
 
 @click.command("view")
@@ -16,7 +16,7 @@ from worker.errors import SettingsError
 @option("--token", metavar="SECRET", help="What readers must give. Needed anywhere but on loopback.")
 @option("--allow-host", "hosts", multiple=True, metavar="NAME", help="A name that readers use for this host.")
 def command(url: str, feed: str, listen: str, token: str | None, hosts: tuple[str, ...]) -> None:
-    """Serve the live page. It only reads from Redis."""
+    """Serve the live page and the JSON API. It only reads from Redis."""
     from worker.view.server import PageServer
 
     host, _, port = listen.rpartition(":")
@@ -27,6 +27,8 @@ def command(url: str, feed: str, listen: str, token: str | None, hosts: tuple[st
         signal.signal(each, lambda *_: stop.set())
     with PageServer(url, feed, host.strip("[]"), int(port), token, hosts) as page:
         click.echo(page.address)
-        if token:
-            click.echo("wirecluster: add ?token=... to this address the first time", err=True)
+        try:
+            page.feeds.connection(feed)
+        except StoreError as error:
+            click.echo(f"wirecluster: the page will wait for Redis; {error}", err=True)
         stop.wait()

@@ -1,4 +1,4 @@
-"""Who may see the page."""
+"""Who may read the feeds: the names that the server answers to, and the token."""
 
 import hashlib
 import hmac
@@ -46,16 +46,19 @@ class Access:
                 raise SettingsError(f"--allow-host takes a name such as wall.example.org, not {host!r}")
         self._token = token
         self._hosts = {listen, *map(_name, hosts)} - {""}
-        # What a browser keeps in place of the token.
-        self.cookie = hashlib.sha256(f"wirecluster page {token}".encode(errors="replace")).hexdigest()
+        # What a browser keeps and sends in place of the token, which may not fit in a header.
+        self.ticket = hashlib.sha256(f"wirecluster ticket {token}".encode(errors="replace")).hexdigest()
 
     def knows_host(self, header: str) -> bool:
         """Any site can point its own name at this machine, and would then be allowed to read the answers."""
         name = _name(header)
         return name in self._hosts or _is_loopback(name) or bool(self._token and _address(name))
 
-    def admits(self, token: str, cookie: str = "") -> bool:
-        return self._token is None or _same(token, self._token) or _same(cookie, self.cookie)
+    def admits(self, given: str) -> bool:
+        """Whether this is the token or its ticket. A "+" in an address arrives as a space."""
+        if self._token is None:
+            return True
+        return _same(given.replace(" ", "+"), self._token.replace(" ", "+")) or _same(given, self.ticket)
 
 
 def _same(given: str, secret: str) -> bool:

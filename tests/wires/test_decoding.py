@@ -13,7 +13,9 @@ SAMPLES = [
     *((SIMPLIFIED, each) for each in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030")),
     *((TRADITIONAL, each) for each in ("big5", "gb18030")),
     ("title\nIt’s £5 at the café\n", "cp1252"),
-    ("title\nit’s\n", "cp1252"),
+    ("title\n한국은행 기준금리 동결\n", "euc-kr"),
+    *(("title\n日銀が金利を据え置き\n", each) for each in ("shift_jis", "euc-jp")),
+    ("title\nЦентробанк сохранил ставку\n", "cp1251"),
     (ENGLISH + "央行下调存款准备金率\n", "gb18030"),
     (ENGLISH + "央行調降存款準備率\n", "big5"),
 ]

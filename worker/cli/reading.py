@@ -22,7 +22,7 @@ from worker.wires.formats.detect import FORMATS, ReadOptions
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-Item = TypeVar("Item")
+_Read = TypeVar("_Read")
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?", re.I)
 
@@ -102,7 +102,7 @@ class Reporter(Report):
             yield
         self._bar = None
 
-    def read_window(self, sources: Sequence[str], records: Iterator[Item]) -> list[Item]:
+    def read_window(self, sources: Sequence[str], records: Iterator[_Read]) -> list[_Read]:
         with self.progress("Reading", sources):
             window = list(itertools.islice(records, MAX_WINDOW + 1))
         if len(window) > MAX_WINDOW:

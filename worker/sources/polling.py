@@ -20,7 +20,7 @@ SETTLE_SECONDS = 2.0
 MAX_BACKOFF_SECONDS = 3600.0
 _MAX_RETRY_AFTER_SECONDS = 86400.0
 
-State = tuple[int, int, int]
+FileStamp = tuple[int, int, int]  # size, and the times of the last write and the last change
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class WatchedPath:
         self._path = path
         self._polling = polling
         # Each file's state, and since when it has had it; None once it has been read in that state.
-        self._files: dict[Path, tuple[State, float | None]] = {}
+        self._files: dict[Path, tuple[FileStamp, float | None]] = {}
         self._faults: set[str] = set()
 
     def poll(self, clock: Callable[[], float]) -> None:
@@ -125,7 +125,7 @@ class WatchedPath:
         every = self._polling.every_seconds
         self.due = clock() + (min(every, SETTLE_SECONDS) if waiting else every)
 
-    def _read(self, path: Path, state: State) -> None:
+    def _read(self, path: Path, state: FileStamp) -> None:
         if _is_open_for_writing(path):
             return
         polling = self._polling

@@ -1,21 +1,22 @@
-"""A file that is one story, in plain text or HTML. Its id comes from its content, since names get reused."""
+"""A file that is one document, in plain text or HTML. Its id comes from its content."""
 
-from worker.wires.record import Item
+from worker.wires.formats.located import Located
 
 _LONGEST_HEADLINE = 150
 _FURNITURE = frozenset({"nav", "footer", "aside", "button", "select"})
 
 
-def read_text(text: str, name: str) -> Item:
+def read_text(text: str, name: str) -> Located:
     text = text.strip()
     first, _, rest = text.partition("\n")
     if rest and len(first) <= _LONGEST_HEADLINE:
-        return Item("", {"title": first.strip(), "text": rest.strip(), "url": name})
-    return Item("", {"text": text, "url": name})
+        return Located("", {"title": first.strip(), "text": rest.strip(), "url": name})
+    return Located("", {"text": text, "url": name})
 
 
-def read_html(text: str, name: str) -> Item:
-    from worker.text.markup import find, find_all, first_line, parse_html, text_of
+def read_html(text: str, name: str) -> Located:
+    from worker.text.markup import parse_html, text_of
+    from worker.wires.formats.tree import find, find_all, first_line
 
     page = parse_html(text) if text.strip() else None
     meta = {each.get("property"): each.get("content") for each in find_all(page, "/meta")}
@@ -36,4 +37,4 @@ def read_html(text: str, name: str) -> Item:
         "source": meta.get("og:site_name"),
         "url": meta.get("og:url") or name,
     }
-    return Item("", record)
+    return Located("", record)

@@ -15,7 +15,8 @@ _DECLARATION = re.compile(
 )
 # Files that claim the first of each pair are written by software that uses the second.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso8859-1": "cp1252"}
-_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_ASCII_STRETCH = re.compile(rb"([\1-\x7f]{16})(?:[\1-\x7f]{2})+")  # in pairs, which keeps UTF-16 in step
+_LEAST_CONFIDENCE = 0.0125  # below it lie chardet's guesses at a file with a broken character
 
 
 def codec(name: str) -> str | None:
@@ -27,32 +28,18 @@ def codec(name: str) -> str | None:
     return None if name.endswith(("idna", "punycode", "escape")) else _SUPERSETS.get(name, name)
 
 
-def _is_wide(block: bytes) -> bool:
-    return block.startswith(_MARKS) or block.count(0, 0, 64) > 1
+def _detect(block: bytes, declared: str | None) -> str:
+    """A declaration is often untrue, so it only narrows the choice."""
+    import chardet.registry
 
-
-def _detect(sample: bytes, candidates: list[str]) -> str:
-    import chardet
-
-    found = chardet.detect(sample, include_encodings=["utf-8", *candidates], no_match_encoding="utf-8")
-    name = codec(found["encoding"] or "utf-8") or "utf-8"
-    return "cp950" if name == "big5hkscs" else name
-
-
-def _choose(block: bytes, declared: str | None) -> str:
-    if _is_wide(block):
-        return _detect(block, ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-    text = block.decode(errors="replace")
-    # Other encodings are seldom valid UTF-8 by chance, so this outranks a declaration and a few bad bytes.
-    if 3 * text.count("\ufffd") <= len(text) - len(text.encode("ascii", "ignore")):
-        return "utf-8"
-    # No Western word has six accents in a row, whatever a template or a server's default says.
-    western = [] if re.search(rb"[\x80-\xff]{6}", block) else ["cp1252"]
-    if declared and not declared.startswith(("utf", "ascii")) and (western or declared != "cp1252"):
-        return declared
-    # English around a few Chinese words would outvote them.
-    sample = b" ".join(word for word in re.split(rb"[\0-\x2f]+", block) if not word.isascii())
-    return _detect(sample, ["gb18030", "big5hkscs", *western])
+    declared = chardet.registry.lookup_encoding(declared or "")
+    found = chardet.detect(
+        _ASCII_STRETCH.sub(rb"\1", block),  # English around a few Chinese words would drown them
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=[declared, "utf-8", "utf-16", "gb18030", "big5"] if declared else None,
+        no_match_encoding=declared or "utf-8",
+    )
+    return found["encoding"] if found["encoding"] and found["confidence"] > _LEAST_CONFIDENCE else "utf-8"
 
 
 def _declared(block: bytes) -> str | None:
@@ -71,14 +58,14 @@ def decode(blocks: Iterable[bytes], encoding: str | None, charset: str | None = 
     for index, block in enumerate(blocks):
         if index == 0:
             declared = _declared(block) or codec(charset or "")
-        if not encoding and block.isascii() and not (index == 0 and _is_wide(block)):
+        if not encoding and block.isascii() and not (index == 0 and block.count(0, 0, 64) > 1):
             yield newlines.decode(block.decode())
             continue
         # Half a character is no evidence, so the sample runs to the end of a line.
         limit = len(block) + BLOCK_BYTES
         while b"\n" not in block[-2:] and len(block) < limit and (more := next(blocks, b"")):
             block += more
-        name = codec(encoding) if encoding else _choose(block, declared)
+        name = codec(encoding or _detect(block, declared))
         texts = codecs.iterdecode(itertools.chain([block], blocks), name or "utf-8", "surrogateescape")
         yield newlines.decode(next(texts, "").removeprefix("\ufeff"))
         yield from map(newlines.decode, texts)

@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 
 from worker.wires.formats.decoding import split_lines
+from worker.wires.formats.located import Located
 from worker.wires.formats.table import Header, header_score, is_blank, no_header, read_to_header
-from worker.wires.record import Item
 from worker.wires.refusal import MAX_LINE_CHARACTERS, Refusal, too_large
 
 _SEPARATORS = (",", "\t", ";", "|", "，")
@@ -66,7 +66,7 @@ def _lines(texts: Iterable[str]) -> Iterator[str]:
         yield line
 
 
-def read(texts: Iterable[str], columns: Mapping[str, str]) -> Iterator[Item]:
+def read(texts: Iterable[str], columns: Mapping[str, str]) -> Iterator[Located]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     lines, ahead = itertools.tee(_lines(texts))
     index = read_to_header(as_header(line, columns)[0] for line in ahead)
@@ -80,12 +80,14 @@ def read(texts: Iterable[str], columns: Mapping[str, str]) -> Iterator[Item]:
     for number, cells, doubtful in _rows(lines, separator, index + 2):
         place = f"line {number}"
         if cells is None:
-            yield Item(place, Refusal("bad_field", "a quote is not closed, or is not doubled inside a cell"))
+            yield Located(
+                place, Refusal("bad_field", "a quote is not closed, or is not doubled inside a cell")
+            )
         elif (record := header.record([separator.join(cells)] if len(names) == 1 else cells)) is None:
             continue
         elif len(cells) < (len(names) if doubtful else header.least_width) or (
             len(names) > 1 and not is_blank(cells[len(names) :])
         ):
-            yield Item(place, header.misfit(cells))
+            yield Located(place, header.misfit(cells))
         else:
-            yield Item(place, record)
+            yield Located(place, record)

@@ -11,7 +11,7 @@ from worker.errors import InputError, SettingsError
 from worker.wires.fields import NAMES
 from worker.wires.formats import article, delimited, jsonfile
 from worker.wires.formats.decoding import codec, decode, read_whole
-from worker.wires.record import Item
+from worker.wires.formats.located import Located
 from worker.wires.refusal import MAX_DOCUMENT_BYTES, Refusal
 
 FORMATS = ("jsonl", "json", "xml", "csv", "xlsx", "txt", "html")
@@ -70,8 +70,8 @@ def _sniff(head: str, named: str | None, columns: Mapping[str, str]) -> str | No
 
 def read_items(
     blocks: Iterator[bytes], name: str, options: ReadOptions, charset: str | None = None, pages: bool = True
-) -> Iterator[Item]:
-    """Raises InputError if the file can be read no further. `pages` says whether HTML can be a story."""
+) -> Iterator[Located]:
+    """Raises InputError if the file can be read no further. `pages` says whether HTML is a document."""
     first = next(blocks, b"")
     blocks = itertools.chain([first], blocks)
     if first.startswith(b"\xd0\xcf\x11\xe0"):
@@ -92,7 +92,7 @@ def read_items(
     texts = itertools.chain([head], texts)
     match options.format or _sniff(head, named, options.columns):
         case _ if not head:
-            yield Item("", Refusal("not_text", "empty file"))
+            yield Located("", Refusal("not_text", "empty file"))
         case "jsonl":
             yield from jsonfile.read_lines(texts)
         case "json":
@@ -108,7 +108,7 @@ def read_items(
         case "html" if pages or options.format:
             yield article.read_html(read_whole(texts, 8 * MAX_DOCUMENT_BYTES), path.name)
         case "html":
-            raise InputError("this is a web page, not a feed; --format html reads it as one story")
+            raise InputError("this is a web page, not a feed; --format html reads it as one document")
         case _:
             raise UnknownFormat(
                 "this is not JSON, XML, or a table with a title or text column: see --format and --column"

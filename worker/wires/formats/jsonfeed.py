@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from worker.text.markup import html_text
-from worker.wires.record import Item
+from worker.wires.formats.located import Located
 from worker.wires.refusal import Refusal
 
 
-def read(feed: Mapping[str, Any]) -> Iterator[Item]:
+def read(feed: Mapping[str, Any]) -> Iterator[Located]:
     for number, item in enumerate(feed["items"], 1):
         if not isinstance(item, dict):
-            yield Item(f"item {number}", Refusal("bad_json", "the JSON is not an object"))
+            yield Located(f"item {number}", Refusal("bad_json", "the JSON is not an object"))
             continue
         html = str(item.get("content_html") or "")
         record = {
@@ -22,4 +22,4 @@ def read(feed: Mapping[str, Any]) -> Iterator[Item]:
             "source": feed.get("title"),
             "url": item.get("url") or item.get("external_url"),
         }
-        yield Item(f"item {number}", record)
+        yield Located(f"item {number}", record)

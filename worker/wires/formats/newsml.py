@@ -1,8 +1,10 @@
 """The IPTC's NewsML-G2: one item, or a message that holds several."""
 
-from worker.text.markup import Element, attribute, find, find_all, first_line, html_text, text_of
+from worker.text.markup import Element, html_text, text_of
 from worker.wires.formats import nitf
-from worker.wires.record import Item, Record
+from worker.wires.formats.located import Located
+from worker.wires.formats.tree import attribute, find, find_all, first_line
+from worker.wires.record import Record
 from worker.wires.refusal import Refusal, not_text
 
 ITEMS = ("newsItem", "packageItem", "planningItem", "conceptItem", "knowledgeItem", "catalogItem")
@@ -60,5 +62,5 @@ def _record(item: Element, item_name: str) -> Record | Refusal:
     }
 
 
-def read(item: Element, item_name: str) -> Item:
-    return Item(f"line {item.sourceline}", _record(item, item_name))
+def read(item: Element, item_name: str) -> Located:
+    return Located(f"line {item.sourceline}", _record(item, item_name))

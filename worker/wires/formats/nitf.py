@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from worker.text.markup import Element, attribute, find, find_all, first_line, text_of
-from worker.wires.record import Item
+from worker.text.markup import Element, text_of
+from worker.wires.formats.located import Located
+from worker.wires.formats.tree import attribute, find, find_all, first_line
 from worker.wires.times import is_later
 
 
@@ -17,7 +18,7 @@ def body(nitf: Element | None) -> str:
     return text or text_of(find(nitf, "body/body.head/abstract"))
 
 
-def read(nitf: Element) -> Iterator[Item]:
+def read(nitf: Element) -> Iterator[Located]:
     place = f"line {nitf.sourceline}"
     data = find(nitf, "head/docdata")
     other = attribute(nitf, "head/docdata", "management-doc-idref")
@@ -42,8 +43,8 @@ def read(nitf: Element) -> Iterator[Item]:
         or attribute(data, "doc-id", "regsrc")
         or attribute(data, "del-list/from-src", "src-name"),
     }
-    yield Item(place, record)
+    yield Located(place, record)
     # A kill may name its victim only by reference.
     fate = fate or status
     if other and other != record["id"] and fate in ("canceled", "cancelled", "withheld"):
-        yield Item(place, {"id": other, "pubstatus": fate})
+        yield Located(place, {"id": other, "pubstatus": fate})

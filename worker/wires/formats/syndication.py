@@ -8,8 +8,9 @@ from typing import Any
 import feedparser
 
 from worker.errors import InputError
-from worker.text.markup import find_all, html_text, parse_xml, to_utf8
-from worker.wires.record import Item
+from worker.text.markup import html_text
+from worker.wires.formats.located import Located
+from worker.wires.formats.tree import find_all, parse_xml, to_utf8
 from worker.wires.times import is_later
 
 
@@ -20,7 +21,7 @@ def _plain(detail: Mapping[str, Any] | None) -> str:
     return html_text(value) if "html" in detail.get("type", "") else value
 
 
-def read(text: str) -> Iterator[Item]:
+def read(text: str) -> Iterator[Located]:
     data = io.BytesIO(to_utf8(text))  # given a string, feedparser would open it as a URL or a file
     try:
         parsed = feedparser.parse(data, sanitize_html=False, resolve_relative_uris=False)
@@ -46,8 +47,8 @@ def read(text: str) -> Iterator[Item]:
             "source": entry.get("source", {}).get("title") or _plain(parsed.feed.get("title_detail")),
             "url": link if "://" in (link := entry.get("link", "")) else None,  # it may only be the id
         }
-        yield Item(f"item {number}", record)
+        yield Located(f"item {number}", record)
     for identifier in deleted:
-        yield Item("deleted-entry", {"id": identifier, "pubstatus": "canceled"})
+        yield Located("deleted-entry", {"id": identifier, "pubstatus": "canceled"})
     if parsed.bozo and (lost := text.count("</item>") + text.count("</entry>") - len(parsed.entries)) > 0:
         raise InputError(f"broken XML hides {lost} of the feed's items: {parsed.bozo_exception}")

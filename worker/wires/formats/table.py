@@ -15,7 +15,7 @@ def is_blank(cells: Iterable[object]) -> bool:
 
 
 def header_score(cells: Sequence[object], columns: Mapping[str, str]) -> int:
-    """How many fields the row names. It is 0 unless there is enough for a story or a withdrawal."""
+    """How many fields the row names. It is 0 unless there is enough for a document or a withdrawal."""
     ranks = ranks_for(columns)
     fields = {ranks[name][0] for cell in cells if (name := fold(str(cell))) in ranks}
     return len(fields) if fields & {"title", "text"} or fields >= {"id", "status"} else 0

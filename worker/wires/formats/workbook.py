@@ -10,8 +10,8 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from worker.errors import InputError
+from worker.wires.formats.located import Located
 from worker.wires.formats.table import Header, header_score, is_blank, no_header, read_to_header
-from worker.wires.record import Item
 from worker.wires.refusal import MAX_FILE_BYTES, Refusal, too_large
 
 _LAST_ROW = 2**20  # Excel's own limit; openpyxl would count its way up to any row number that a file gives
@@ -21,21 +21,21 @@ def _cell(value: object) -> object:
     return unescape(value).replace("\r\n", "\n") if isinstance(value, str) else value
 
 
-def _sheet(title: str, cells: Iterable[Sequence[object]], columns: Mapping[str, str]) -> Iterator[Item]:
+def _sheet(title: str, cells: Iterable[Sequence[object]], columns: Mapping[str, str]) -> Iterator[Located]:
     rows, ahead = itertools.tee(itertools.islice(cells, _LAST_ROW))
     index = read_to_header(header_score(row, columns) for row in ahead)
     del ahead  # or the tee would keep every row for it
     if index is None:
         if not all(map(is_blank, rows)):
-            yield Item("", Refusal("not_text", "sheet without a title or text column"))
+            yield Located("", Refusal("not_text", "sheet without a title or text column"))
         return
     header = Header(next(itertools.islice(rows, index, None)), columns)
     for number, row in enumerate(rows, index + 2):
         if (record := header.record([_cell(value) for value in row])) is not None:
-            yield Item(f"sheet {title}, row {number}", record)
+            yield Located(f"sheet {title}, row {number}", record)
 
 
-def _items(data: io.BytesIO, columns: Mapping[str, str]) -> Iterator[Item]:
+def _items(data: io.BytesIO, columns: Mapping[str, str]) -> Iterator[Located]:
     with zipfile.ZipFile(data) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
             raise too_large("the unpacked workbook", MAX_FILE_BYTES)
@@ -43,13 +43,13 @@ def _items(data: io.BytesIO, columns: Mapping[str, str]) -> Iterator[Item]:
         book = openpyxl.load_workbook(data, read_only=True, data_only=True, keep_links=False)
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible":
-            yield Item("", Refusal("not_text", "hidden sheet"))
+            yield Located("", Refusal("not_text", "hidden sheet"))
             continue
         sheet.reset_dimensions()  # many programs write the wrong ones
         yield from _sheet(sheet.title, sheet.iter_rows(values_only=True), columns)
 
 
-def read(blocks: Iterable[bytes], columns: Mapping[str, str]) -> Iterator[Item]:
+def read(blocks: Iterable[bytes], columns: Mapping[str, str]) -> Iterator[Located]:
     data = io.BytesIO()
     for block in blocks:
         if data.tell() + data.write(block) > MAX_FILE_BYTES:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from worker.errors import InputError
-from worker.text.markup import Element, name_of, parse_xml
+from worker.text.markup import Element
 from worker.wires.formats import newsml, nitf
-from worker.wires.record import Item
+from worker.wires.formats.located import Located
+from worker.wires.formats.tree import name_of, parse_xml
 from worker.wires.refusal import MAX_FEED_BYTES, too_large
 
 _PROLOG = re.compile(
@@ -21,7 +22,7 @@ def root_name(text: str) -> str:
     return match[1] if match else ""
 
 
-def _stories(element: Element) -> Iterator[Item]:
+def _documents(element: Element) -> Iterator[Located]:
     """Agencies wrap their items in messages and in envelopes of their own."""
     name = name_of(element)
     if name in newsml.ITEMS:
@@ -33,10 +34,10 @@ def _stories(element: Element) -> Iterator[Item]:
         raise InputError("this is NewsML 1, which is not supported; NewsML-G2 is")
     else:
         for child in element:
-            yield from _stories(child)
+            yield from _documents(child)
 
 
-def read(text: str) -> Iterator[Item]:
+def read(text: str) -> Iterator[Located]:
     prolog = _PROLOG.match(text)
     if prolog is None:
         raise InputError("broken XML: there is no root element")
@@ -51,7 +52,7 @@ def read(text: str) -> Iterator[Item]:
             raise InputError(f"the feed is cut short: <{root}> is never closed")
         yield from syndication.read(text)
         return
-    items = list(_stories(parse_xml(text)))
+    items = list(_documents(parse_xml(text)))
     if not items and root != "newsMessage":
         raise InputError(f"<{root}> is not NewsML-G2, NITF, RSS or Atom")
     yield from items

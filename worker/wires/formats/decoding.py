@@ -63,7 +63,7 @@ def decode(blocks: Iterable[bytes], encoding: str | None, charset: str | None = 
             continue
         # Half a character is no evidence, so the sample runs to the end of a line.
         limit = len(block) + BLOCK_BYTES
-        while b"\n" not in block[-2:] and len(block) < limit and (more := next(blocks, b"")):
+        while not block.endswith((b"\n", b"\n\0")) and len(block) < limit and (more := next(blocks, b"")):
             block += more
         name = codec(encoding or _detect(block, declared))
         texts = codecs.iterdecode(itertools.chain([block], blocks), name or "utf-8", "surrogateescape")

@@ -11,6 +11,7 @@ from worker.settings import ClusterSettings
 from worker.text.analyser import Analyser
 from worker.text.texts import review
 from worker.topics.pipeline import cluster_terms
+from worker.topics.stopwatch import Stopwatch
 
 _SHORT = {"zh": 80, "en": 200}  # characters: about two sentences
 
@@ -18,7 +19,7 @@ _SHORT = {"zh": 80, "en": 200}  # characters: about two sentences
 def _scores(rows, encoder=None):
     """Unassigned documents count as one cluster."""
     terms = review(Analyser(ClusterSettings(encoder=encoder)).analyse(documents(rows)))
-    auto, told = (cluster_terms(terms, k).labels for k in (None, classes(rows)))
+    auto, told = (cluster_terms(terms, k, Stopwatch()).partition.labels for k in (None, classes(rows)))
     truth = [row["label"] for row in rows]
     return auto.max() + 1, adjusted_mutual_info_score(truth, auto), adjusted_mutual_info_score(truth, told)
 

@@ -2,7 +2,7 @@ import json
 
 from tests.support.programs import wirecluster
 from tests.support.synthetic import mixture, topic_of
-from worker.topics.method import COMPARED
+from worker.evaluation.methods import EXPERIMENTS
 
 
 def write(path, rows):
@@ -11,21 +11,21 @@ def write(path, rows):
 
 
 def test_every_method_is_scored_against_the_labels(tmp_path):
-    stories = mixture(port=80, rail=80, storm=80)
+    documents = mixture(port=80, rail=80, storm=80)
     right = write(
-        tmp_path / "right.jsonl", ({"text": each.text, "label": topic_of(each.id)} for each in stories)
+        tmp_path / "right.jsonl", ({"text": each.text, "label": topic_of(each.id)} for each in documents)
     )
     scores = [
         json.loads(line) for line in wirecluster("evaluate", right, "--json", check=True).stdout.splitlines()
     ]
-    assert [each["method"] for each in scores] == ["default, choosing K", *COMPARED]
+    assert [each["method"] for each in scores] == ["default, choosing K", "default", *EXPERIMENTS]
     assert all(
         each["theta"] == each["ami"] == each["ari"] == 1 for each in scores if "default" in each["method"]
     )
     assert all(each["ami"] > 0.4 and each["seconds"] > 0 for each in scores)
 
     wrong = write(
-        tmp_path / "wrong.jsonl", ({"text": each.text, "label": i % 3} for i, each in enumerate(stories))
+        tmp_path / "wrong.jsonl", ({"text": each.text, "label": i % 3} for i, each in enumerate(documents))
     )
     table = wirecluster("evaluate", wrong, check=True).stdout
     assert "240 documents, 3 labels" in table
@@ -34,7 +34,9 @@ def test_every_method_is_scored_against_the_labels(tmp_path):
 
 def test_a_file_too_small_to_cluster_is_still_scored(tmp_path):
     path = write(tmp_path / "a.jsonl", [{"text": "copper", "label": "a"}, {"text": "央行", "label": "b"}])
-    assert len(wirecluster("evaluate", path, "--json", check=True).stdout.splitlines()) == len(COMPARED) + 1
+    assert (
+        len(wirecluster("evaluate", path, "--json", check=True).stdout.splitlines()) == len(EXPERIMENTS) + 2
+    )
 
 
 def test_a_file_without_labels_is_refused(tmp_path):

@@ -3,11 +3,10 @@ import pytest
 from sklearn.datasets import load_digits
 from sklearn.manifold import TSNE
 
-from tests.support.dense import tsne
+from tests.support.dense import euclidean_nearest, tsne
 from tests.support.maps import exact_affinities, kl_divergence, neighbour_recall, plain_gradient
 from worker.numeric.affinities import affinities
-from worker.numeric.neighbours import euclidean_nearest
-from worker.numeric.repulsion import repel_exactly, repel_on_grid
+from worker.numeric.repulsion import repel, repel_exactly
 from worker.numeric.tsne import Phase, embed, gradient
 
 
@@ -32,10 +31,10 @@ def test_the_gradient_is_the_plain_one(n, tolerance, exaggeration):
 
 @pytest.mark.parametrize("radius", [0.01, 1, 8])
 def test_the_grid_repels_as_the_exact_sum_does(radius):
-    _, points = problem(3000, radius)
+    _, points = problem(4000, radius)
     exact, grid = np.empty_like(points), np.empty_like(points)
-    assert repel_on_grid(points, grid) == pytest.approx(repel_exactly(points, exact), rel=2e-3)
-    assert relative_error(grid, exact) < 0.05
+    assert repel(points, grid) == pytest.approx(repel_exactly(points, exact), rel=2e-3)
+    assert 0 < relative_error(grid, exact) < 0.05
 
 
 def test_the_affinities_are_scikit_learns():

@@ -1,13 +1,24 @@
 """Ordinary t-SNE of dense vectors, from the pipeline's parts, to compare with other t-SNE code."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from worker.numeric.affinities import affinities
 from worker.numeric.kernels import Floats, all_cores
-from worker.numeric.neighbours import euclidean_nearest
+from worker.numeric.neighbours import nearest_exactly
 from worker.numeric.tsne import Phase, embed
 
 _PERPLEXITY = 30
+
+
+def euclidean_nearest(points, k):
+    """The exact nearest neighbours of dense points, with their squared distances."""
+    centred = np.asarray(points - points.mean(axis=0), np.float32)
+    squares = np.square(centred).sum(axis=1, keepdims=True)
+    # 2·a·b − |b|² ranks the points b as their distance from a does.
+    queries, candidates = np.hstack([2 * centred, np.full_like(squares, -1)]), np.hstack([centred, squares])
+    found = nearest_exactly(csr_array((len(points), 1), dtype=np.float32), queries, candidates, k, -3e38)
+    return found.indices, squares - found.similarities
 
 
 def tsne(vectors: Floats) -> Floats:

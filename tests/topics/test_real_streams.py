@@ -1,5 +1,4 @@
-from tests.benchmarks.stories import breaking_story, stream_figures
-
+from tests.benchmarks.streams import breaking_story, stream_figures
 from tests.support.data import corpus
 
 

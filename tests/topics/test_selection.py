@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from sklearn.metrics import mutual_info_score
 
+from worker.evaluation.measures import term_scores
 from worker.evaluation.scores import theta
-from worker.topics.selection import f, f_weights, g, term_scores
+from worker.topics.selection import f, f_weights, g
 
 # For each class: its documents with the term, and without it.
 tables = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)).filter(sum), min_size=2, max_size=5)

@@ -23,12 +23,12 @@ def command(source: str, as_json: bool, clustering: ClusterSettings, reading: Re
     """
     reporter = Reporter()
     records = reporter.read_window([source], read_labelled([source], reading, reporter))
-    stories = [(document, label) for document, label in records if document.title or document.text]
-    labelled = [(document, label) for document, label in stories if label]
+    readable = [(document, label) for document, label in records if document.title or document.text]
+    labelled = [(document, label) for document, label in readable if label]
     if not labelled:
         reporter.finish()
         raise InputError(f"no document of {source} has a label field (--column label=NAME names another)")
-    if unlabelled := len(stories) - len(labelled):
+    if unlabelled := len(readable) - len(labelled):
         reporter.show(f"left out {counted(unlabelled, 'document')} with no label")
 
     from worker.evaluation.scores import compare

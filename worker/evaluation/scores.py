@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, pair_confusion_matrix
 
+from worker.evaluation.methods import EXPERIMENTS
 from worker.model import Document
+from worker.numeric.kernels import Ints, all_cores
 from worker.settings import ClusterSettings
 from worker.text.analyser import Analyser
 from worker.text.texts import review
-from worker.topics.method import COMPARED, DEFAULT
-from worker.topics.pipeline import cluster_terms, warm_up
+from worker.topics.pipeline import cluster_terms, distinct, warm_up
+from worker.topics.stopwatch import Stopwatch
 
 
 class Score(NamedTuple):
@@ -41,10 +43,17 @@ def compare(
     terms = review(analyser.analyse(documents))
     reading = time.perf_counter() - started
     k = settings.clusters or len(set(classes))
-    runs = [("default, choosing K", DEFAULT, None), *((name, method, k) for name, method in COMPARED.items())]
-    for name, method, count in runs:
+    window = distinct(terms)
+
+    @all_cores()
+    def run(name: str) -> Ints:
+        if name in EXPERIMENTS:
+            return EXPERIMENTS[name](window, k)[window.rows]
+        return cluster_terms(terms, k if name == "default" else None, Stopwatch()).partition.labels
+
+    for name in ("default, choosing K", "default", *EXPERIMENTS):
         started = time.perf_counter()
-        labels = cluster_terms(terms, count, method).labels
+        labels = run(name)
         seconds = reading + time.perf_counter() - started
         scores = (each(classes, labels) for each in (theta, adjusted_mutual_info_score, adjusted_rand_score))
         agreement, ami, ari = map(float, scores)

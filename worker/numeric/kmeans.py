@@ -10,7 +10,7 @@ _BLOCK = 512  # points whose distances stay in the cache together
 
 
 def kmeans(
-    points: Floats, k: int, seed: int, *, starts: int = 1, iterations: int = 30, patent: bool = False
+    points: Floats, k: int, seed: int = 0, *, starts: int = 1, iterations: int = 30, patent: bool = False
 ) -> Ints:
     """The labels with the least squared error, from `starts` k-means++ starts and, if asked, the patent's."""
     k = min(k, len(points))

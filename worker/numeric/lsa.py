@@ -13,8 +13,8 @@ def unit_rows(vectors: np.ndarray) -> Floats:
     return np.ascontiguousarray(vectors / np.maximum(lengths, 1e-20)[:, None], np.float32)
 
 
-def random_basis(documents: int, seed: int) -> Floats:
-    return np.random.default_rng(seed).standard_normal((documents, DIMENSIONS), np.float32)
+def random_basis(rows: int, seed: int = 0) -> Floats:
+    return np.random.default_rng(seed).standard_normal((rows, DIMENSIONS), np.float32)
 
 
 def lsa(matrix: csr_array, basis: Floats, iterations: int) -> Floats:

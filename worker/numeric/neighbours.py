@@ -24,12 +24,12 @@ class Neighbours(NamedTuple):
 
 
 def nearest(
-    sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float, seed: int
+    sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float, seed: int = 0
 ) -> Neighbours:
     """Up to `k` others for each row, each more similar than `floor`."""
     n = len(queries)
     if n <= EXACT_UP_TO:
-        return _among(sparse, queries, candidates, k, floor)
+        return nearest_exactly(sparse, queries, candidates, k, floor)
     result = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
     regions = kmeans(queries[:, :_REGION_DIMENSIONS], n // _REGION, seed, iterations=6)
     members = [np.flatnonzero(regions == region) for region in range(regions.max() + 1)]
@@ -39,23 +39,15 @@ def nearest(
             closeness[part] = -np.inf
             others = np.argpartition(-closeness, EXACT_UP_TO)[: EXACT_UP_TO - len(part)]
             rows = np.concatenate([part, others])
-            found = _among(sparse[rows], queries[part], candidates[rows], k, floor)
+            found = nearest_exactly(sparse[rows], queries[part], candidates[rows], k, floor)
             result.indices[part] = np.where(found.indices >= 0, rows[found.indices], -1)
             result.similarities[part] = found.similarities
     return result
 
 
-def euclidean_nearest(points: Floats, k: int) -> tuple[Ints, Floats]:
-    """The exact nearest neighbours of dense points, with their squared distances."""
-    centred = np.asarray(points - points.mean(axis=0), np.float32)
-    squares = np.square(centred).sum(axis=1, keepdims=True)
-    # 2·a·b − |b|² ranks the points b as their distance from a does.
-    queries, candidates = np.hstack([2 * centred, np.full_like(squares, -1)]), np.hstack([centred, squares])
-    found = _among(csr_array((len(points), 1), dtype=np.float32), queries, candidates, k, -3e38)
-    return found.indices, squares - found.similarities
-
-
-def _among(sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float) -> Neighbours:
+def nearest_exactly(
+    sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float
+) -> Neighbours:
     """The queries stand for the first of the candidates."""
     rows, postings = parts(sparse), parts(sparse.tocsc())
     return Neighbours(

@@ -29,11 +29,6 @@ def repel(points: Floats, forces: Floats) -> float:
     return repel_exactly(points, forces)
 
 
-def repel_on_grid(points: Floats, forces: Floats) -> float:
-    """Particle-mesh: one FFT convolution gives the potential Σ w, whose gradient is −2 times the force."""
-    return _repel_on_grid(points, forces, *_bounds(points))
-
-
 @threaded_kernel
 def repel_exactly(points: Floats, forces: Floats) -> float:
     n = len(points)
@@ -57,6 +52,7 @@ def repel_exactly(points: Floats, forces: Floats) -> float:
 
 
 def _repel_on_grid(points: Floats, forces: Floats, left: float, bottom: float, span: float) -> float:
+    """Particle-mesh: one FFT convolution gives the potential Σ w, whose gradient is −2 times the force."""
     # Cells and grid sizes come from short ladders, so that few spectra are ever computed.
     cell = _CELL
     while span < cell * _MIN_CELLS / 2 and cell > _FINEST_CELL:

@@ -12,11 +12,11 @@ from worker.numeric.labels import renumbered
 from worker.numeric.lsa import unit_rows
 from worker.numeric.neighbours import Neighbours, nearest
 from worker.numeric.sparse import with_data
-from worker.text.analyser import Terms
-from worker.topics.features import Features
+from worker.text.terms import Terms
+from worker.topics.vectors import Vectors
 
 _PERPLEXITY, _LEAST_PERPLEXITY = 30.0, 2.0
-_DOCUMENTS_PER_PERPLEXITY = 22  # a small window has small stories
+_DOCUMENTS_PER_PERPLEXITY = 22  # a small window has small topics
 _NEIGHBOURS_PER_PERPLEXITY = 1.5
 _FLOOR = 0.01  # a similarity below this is rounding, not kinship
 _FIT = 0.04  # the cosine with some other document, by terms, that a document needs to be in a cluster
@@ -51,21 +51,25 @@ class Graph(NamedTuple):
         return renumbered(np.where(np.bincount(kept + 1)[kept + 1] > 1, kept, -1))
 
 
-def neighbour_graph(documents: Sequence[Terms], features: Features, lsa_share: float, seed: int) -> Graph:
+def neighbour_graph(
+    documents: Sequence[Terms], vectors: Vectors, shared: Floats, lsa_share: float = 0.2
+) -> Graph:
+    """Similarity is the cosine by terms, with `lsa_share` of it from the LSA. `shared` is the matrix's."""
     perplexity = float(np.clip(len(documents) / _DOCUMENTS_PER_PERPLEXITY, _LEAST_PERPLEXITY, _PERPLEXITY))
     k = round(_NEIGHBOURS_PER_PERPLEXITY * perplexity)
     meanings = _meanings(documents)
     by_terms = 1.0 if meanings is None else 1 - _ENCODER_SHARE
     sparse_share = np.float32(by_terms * (1 - lsa_share))
-    queries, candidates = features.topics, features.topics * np.float32(by_terms * lsa_share)
+    queries = unit_rows(vectors.lsa)
+    candidates = queries * np.float32(by_terms * lsa_share)
     if meanings is not None:
         asked, offered = _across_languages(meanings, np.array([each.chinese for each in documents]))
         queries, candidates = np.hstack([queries, asked]), np.hstack([candidates, offered])
-    sparse = with_data(features.tfidf, features.tfidf.data * np.sqrt(sparse_share))
-    found = nearest(sparse, queries, candidates, k, _FLOOR, seed)
+    sparse = with_data(vectors.tfidf, vectors.tfidf.data * np.sqrt(sparse_share))
+    found = nearest(sparse, queries, candidates, k, _FLOOR)
 
     cosines = (found.similarities - _dots(queries, candidates, found.indices)) / sparse_share
-    cosines *= features.shared[:, None] * features.shared[found.indices] * (found.indices >= 0)
+    cosines *= shared[:, None] * shared[found.indices] * (found.indices >= 0)
     close = cosines >= _FIT
     if meanings is not None:
         close |= (_dots(meanings, meanings, found.indices) >= _ENCODER_FIT) & (found.indices >= 0)

@@ -1,4 +1,4 @@
-"""Which of a window's clusters continue which earlier stories, and what became of the rest."""
+"""Which of a window's clusters continue which earlier topics, and what became of the rest."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,24 +10,24 @@ from worker.model import Event
 from worker.numeric.kernels import Doubles, Longs
 
 _SAME_SUBJECT = 0.3  # the cosine between two gists at which one cluster can continue another
-_WITNESSES = 3  # surviving documents, below which a story is judged by its subject alone
-_REMNANT = 0.25  # of its peak size; a story that has dwindled below this closes, and does not merge
+_WITNESSES = 3  # surviving documents, below which a topic is judged by its subject alone
+_REMNANT = 0.25  # of its peak size; a topic that has dwindled below this closes, and does not merge
 
 
 class Lineage(NamedTuple):
-    """Rows are the earlier stories, and columns the new clusters."""
+    """Rows are the earlier topics, and columns the new clusters."""
 
     shared: Longs  # surviving documents that went from each to each
     likeness: Doubles  # of their subjects
-    peaks: Longs  # the largest size that each earlier story had
+    peaks: Longs  # the largest size that each earlier topic had
     sizes: Longs  # of the new clusters
 
 
 def heirs(lineage: Lineage) -> dict[int, int]:
-    """For each new cluster that continues a story, that story's row, so that most documents keep their id."""
+    """For each new cluster that continues a topic, that topic's row, so that most documents keep their id."""
     shared, likeness = lineage.shared, lineage.likeness
     survivors, inherited = shared.sum(axis=1, keepdims=True), shared.sum(axis=0, keepdims=True)
-    # A story's id follows a good part of its documents, unless they are a stray few in another's cluster.
+    # A topic's id follows a good part of its documents, unless they are a stray few in another's cluster.
     by_documents = (
         (3 * shared >= survivors) & (shared > 0) & ((4 * shared >= inherited) | (likeness >= _SAME_SUBJECT))
     )
@@ -45,16 +45,16 @@ def events(lineage: Lineage, old_ids: Sequence[str], new_ids: Sequence[str]) -> 
     result: list[Event] = []
     merged: dict[str, list[str]] = {}
     split: dict[str, list[str]] = {}
-    for row, story in enumerate(old_ids):
-        if story in present:
+    for row, topic in enumerate(old_ids):
+        if topic in present:
             continue
         moved = shared[row].max(initial=0)
         if moved >= max(2, _REMNANT * lineage.peaks[row]):
-            merged.setdefault(new_ids[int(shared[row].argmax())], []).append(story)
+            merged.setdefault(new_ids[int(shared[row].argmax())], []).append(topic)
         else:
-            result.append(Event("closed", [story], []))
-    for column, story in enumerate(new_ids):
-        if story in earlier:
+            result.append(Event("closed", [topic], []))
+    for column, topic in enumerate(new_ids):
+        if topic in earlier:
             continue
         inherited = shared[:, column]
         parent = (
@@ -63,9 +63,9 @@ def events(lineage: Lineage, old_ids: Sequence[str], new_ids: Sequence[str]) -> 
             else None
         )
         if parent is not None and parent in present:
-            split.setdefault(parent, []).append(story)
+            split.setdefault(parent, []).append(topic)
         else:
-            result.append(Event("created", [], [story]))
+            result.append(Event("created", [], [topic]))
     result += [Event("split", [parent], [parent, *children]) for parent, children in split.items()]
     return result + [
         Event("merged", [*([heir] if heir in earlier else []), *gone], [heir])

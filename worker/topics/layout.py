@@ -4,19 +4,19 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.numeric.kernels import Flags, Floats
-from worker.numeric.tsne import embed
-from worker.topics.method import Method
+from worker.numeric.tsne import Phase, embed
 
-_WARM_ITERATIONS = 30
+# Exaggeration stays on to the end, which leaves the topics round and apart, as K-means needs them.
+_COLD, _WARM = (Phase(30, 12.0, 0.5), Phase(90, 2.7, 0.8)), (Phase(30, 2.7, 0.8),)
 _GATHERING = 5
 _WARM_SHARE = 0.5  # of the documents must have a place already
 _START_RADIUS = 1e-2
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
-def draw_map(p: csr_array, topics: Floats, before: Floats, method: Method, seed: int) -> Floats:
-    """`before` has each document's last place, or NaN."""
-    noise = np.random.default_rng(seed).standard_normal((len(topics), 2), np.float32)
+def draw_map(p: csr_array, lsa: Floats, before: Floats) -> Floats:
+    """The map (m, 2) of the graph `p`, from the last places `before` (m, 2), which are NaN if unknown."""
+    noise = np.random.default_rng(0).standard_normal((len(lsa), 2), np.float32)
     placed = ~np.isnan(before[:, 0])
     if placed.mean() >= _WARM_SHARE:
         start, known, links = np.nan_to_num(before), placed.astype(np.float32), p[~placed]
@@ -25,12 +25,9 @@ def draw_map(p: csr_array, topics: Floats, before: Floats, method: Method, seed:
             pull = links @ known
             start[~placed], known[~placed] = (links @ start) / np.maximum(pull, 1e-20)[:, None], pull > 0
         start[~placed] += _START_RADIUS * noise[~placed]
-        return embed(p, start, [method.phases[-1]._replace(iterations=_WARM_ITERATIONS)])
-    if method.start != "patent":
-        # The first LSA direction is only the average document.
-        shape = topics[:, 1:3] - topics[:, 1:3].mean(axis=0)
-        noise = shape / max(float(shape.std()), 1e-6) + noise / 10
-    return embed(p, _START_RADIUS * noise, method.phases)
+        return embed(p, start, _WARM)
+    shape = lsa[:, 1:3] - lsa[:, 1:3].mean(axis=0)  # the first direction is only the average text
+    return embed(p, _START_RADIUS * (shape / max(float(shape.std()), 1e-6) + noise / 10), _COLD)
 
 
 def with_rim(points: Floats, linked: Flags) -> Floats:

@@ -6,17 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from worker.numeric.hash_tables import slot_of, table_size
 from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel
-from worker.numeric.sparse import Sparse
-from worker.text.analyser import Terms, joined
-from worker.text.counting import KIND, WORD, slot_of, table_size
+from worker.numeric.sparse import Sparse, weigh, with_data
+from worker.text.counting import KIND, WORD
+from worker.text.terms import Terms, joined
 
 # The weights of a word, a Chinese character and an English prefix.
 _KIND_WEIGHTS = np.array([1.0, 0.9, 0.5], np.float32)
 
 
 class TermMatrix(NamedTuple):
-    counts: csr_array
+    counts: csr_array  # (n, terms)
+    tf: csr_array  # their roots, since a word's tenth use says less than its first
+    words: csr_array  # tf of whole words in unit rows. IDF would hide what a whole window has in common
     ids: Longs  # each column's term
     frequencies: Ints  # the number of documents with each column's term
     places: Ints  # for each entry, its place in its document's `Terms`
@@ -31,14 +34,23 @@ class TermMatrix(NamedTuple):
         rarity = np.log((self.counts.shape[0] + 1) / self.frequencies)
         return np.asarray(rarity * _KIND_WEIGHTS[self.ids & KIND], np.float32)
 
+    def shared(self) -> Floats:
+        """(n,) The length that each unit row would have if its private terms counted towards the unit."""
+        kept = self.counts @ np.square(self.idf())
+        whole = kept + self.private * np.log(len(kept) + 1) ** 2
+        return np.asarray(np.sqrt(kept / np.maximum(whole, 1e-12)), np.float32)
+
 
 def term_matrix(documents: Sequence[Terms], whole: Flags) -> TermMatrix:
     """A term of one document links nothing and is left out, unless that document is to be kept `whole`."""
+    whole = whole | (documents[0].meaning is not None)  # an encoder links texts that share no keyword
     ids, starts = joined([each.ids for each in documents])
     counts = np.concatenate([each.counts for each in documents])
     rows, columns, frequencies, places, private = _index(ids, counts, starts, whole)
     matrix = csr_array(rows, shape=(len(documents), len(columns)))
-    return TermMatrix(matrix, columns, frequencies, places, private)
+    tf = with_data(matrix, np.sqrt(matrix.data))
+    words = weigh(tf, (columns & KIND == WORD).astype(np.float32))
+    return TermMatrix(matrix, tf, words, columns, frequencies, places, private)
 
 
 @kernel

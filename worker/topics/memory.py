@@ -1,7 +1,7 @@
-"""What is remembered of a feed's stories from one window to the next, and its stored form."""
+"""What is remembered of a feed's topics from one window to the next, and its stored form."""
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from worker.errors import StoreError
 from worker.topics.profiles import Gist
@@ -9,7 +9,7 @@ from worker.topics.profiles import Gist
 VERSION = 1
 
 
-class Story(Struct, frozen=True):
+class Topic(Struct, frozen=True):
     id: str
     first_seen: str
     size: int
@@ -23,7 +23,7 @@ class Story(Struct, frozen=True):
 class Memory(Struct, frozen=True):
     version: int = VERSION
     issued: int = 0  # ids so far; none is ever used again
-    stories: list[Story] = []
+    topics: list[Topic] = field(default_factory=list, name="stories")  # as format 1 calls them
 
 
 class _Header(Struct):
@@ -34,6 +34,6 @@ def decode(stored: bytes) -> Memory:
     version = msgspec.json.decode(stored, type=_Header).version
     if version != VERSION:
         raise StoreError(
-            f"the stored stories have format {version}, and this release reads {VERSION}: upgrade it"
+            f"the stored topics have format {version}, and this release reads {VERSION}: upgrade it"
         )
     return msgspec.json.decode(stored, type=Memory)

@@ -15,14 +15,14 @@ _LEAST_NOISE = 0.02
 # window is added to the larger one's size.
 _SIZE_FLOOR = 0.025
 # Where most documents have close kin, the window holds single events and not broad subjects, and a small
-# group is likelier to be a story of its own. The floor then rises with the graph's tightness.
+# group is likelier to be a topic of its own. The floor then rises with the graph's tightness.
 _TIGHT, _TIGHT_FLOOR = 0.15, 0.8
 _MOST_FLOOR = 10  # times the group's own size, or single documents could never begin to join
 # Groups from one earlier cluster count their links for more, and groups from two for less. A cluster
 # therefore splits or merges only on clear evidence, and K does not flap.
 _TOGETHER, _APART = 1.3, 0.5
 _LOYAL_LIKENESS = 0.05  # the same margin, for a cosine
-# The cosine at which two clusters are one story. It falls by this much of the mean cosine between clusters.
+# The cosine at which two clusters are one topic. It falls by this much of the mean cosine between clusters.
 _ALIKE, _ONE_STORY = 0.9, 0.6
 _RESOLUTION = 0.65  # at 1, modularity favours clusters of one size
 

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
+from worker.numeric.hash_tables import id_set, slot_of
 from worker.numeric.kernels import Doubles, Floats, Ints, Longs, kernel
 from worker.numeric.labels import no_labels
 from worker.numeric.sparse import Sparse, parts, weigh, with_data
-from worker.text.analyser import Terms, joined
-from worker.text.counting import id_set, slot_of
+from worker.text.terms import Terms, joined
 
 _FIT = 0.28  # of a member's usual cosine with its centroid; below it a document gets no provisional cluster
 _SHARPNESS = 4  # turns cosines into shares that sum to 1

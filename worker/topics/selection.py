@@ -1,16 +1,11 @@
-"""Term selection: the function f of Yang et al. (2009), and the measures that they compare it with."""
-
-from typing import Literal
+"""Term selection: the function f of Yang et al. (2009)."""
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import entr
 
 from worker.numeric.kernels import Doubles, Floats, Ints
 from worker.numeric.labels import sizes_of
 from worker.numeric.sparse import by_class, with_data
-
-Measure = Literal["f", "tf", "tfidf", "entropy", "ig", "mi"]
 
 _PRIOR_DOCUMENTS = 10  # a term's weight leaves 1 only once it is in about this many documents
 
@@ -51,21 +46,3 @@ def f_weights(matrix: csr_array, classes: Ints, strength: float) -> Floats:
     return np.asarray(
         ((evidence / usual + _PRIOR_DOCUMENTS) / (having + _PRIOR_DOCUMENTS)) ** strength, np.float32
     )
-
-
-def term_scores(measure: Measure, counts: csr_array, tfidf: csr_array, classes: Ints) -> Doubles:
-    """How much each term is worth keeping, by one of the paper's measures."""
-    if measure in ("tf", "tfidf"):
-        return np.asarray((counts if measure == "tf" else tfidf).sum(axis=0), np.float64)
-    table, sizes = class_table(counts, classes)
-    if measure == "f":
-        return f(table, sizes)
-    inside, n = table.toarray().astype(np.float64), sizes.sum()
-    having = inside.sum(axis=0)
-    entropy = entr(inside / having).sum(axis=0)
-    if measure == "entropy":
-        return np.asarray(having * 1e-9 - entropy)  # of the many terms in one class only, the commonest first
-    if measure == "ig":
-        lacking = entr((sizes[:, None] - inside) / np.maximum(n - having, 1)).sum(axis=0)
-        return np.asarray(entr(sizes / n).sum() - (having * entropy + (n - having) * lacking) / n)
-    return np.asarray(np.log2((inside * n / having / sizes[:, None]).max(axis=0)))  # the paper's MImax

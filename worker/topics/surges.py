@@ -1,4 +1,4 @@
-"""Stories that are getting much more than their usual share of the arrivals.
+"""Topics that are getting much more than their usual share of the arrivals.
 
 A share, unlike a rate by the clock, stays the same when the whole wire wakes up or a backlog drains.
 """
@@ -10,7 +10,7 @@ from worker.numeric.kernels import Doubles, Flags, Ints
 from worker.numeric.labels import sizes_of
 
 _RECENT_SHARE, _LEAST_RECENT = 0.1, 20
-_NEWBORN_REACH = 3  # a story can take a window or two to get its cluster, so a new one looks further back
+_NEWBORN_REACH = 3  # a topic can take a window or two to get its cluster, so a new one looks further back
 _LEAST_ARRIVALS = 4
 _START, _CONTINUE = 2.5, 1.5  # times the usual share
 _CHANCE = 1e-4
@@ -19,7 +19,7 @@ _CHANCE = 1e-4
 def surging(labels: Ints, arrived: int, last_shares: Doubles, already: Flags) -> Flags:
     """`labels` has the cluster of each document that is no reprint, oldest first; `arrived` of them are new.
 
-    A story that the last window lacked has a share of 0 in it.
+    A topic that the last window lacked has a share of 0 in it.
     """
     recent = max(arrived, round(_RECENT_SHARE * len(labels)), _LEAST_RECENT)
     further = min(_NEWBORN_REACH * recent, len(labels) // 2)
@@ -28,7 +28,7 @@ def surging(labels: Ints, arrived: int, last_shares: Doubles, already: Flags) ->
 
 
 def _above_usual(labels: Ints, recent: int, last_shares: Doubles, already: Flags) -> Flags:
-    """The usual share is a story's share of the older documents, or of the last window if there are few."""
+    """The usual share is a topic's share of the older documents, or of the last window if there are few."""
     k, older = len(already), len(labels) - recent
     earlier, arrivals = (sizes_of(part, k) for part in np.split(labels, [older]))
     usual = (earlier + 1) / (older + 2) if older >= recent else np.minimum(last_shares + 1 / (recent + 2), 1)

@@ -9,11 +9,13 @@ import numpy as np
 
 from worker.model import Cluster, Document, Event, Placement, iso_time
 from worker.numeric.kernels import Floats, Ints
-from worker.text.analyser import Terms
+from worker.text.terms import Terms
 from worker.text.texts import Reviewed
 from worker.topics.memory import Memory, decode
-from worker.topics.pipeline import Clustering, Prior, cluster_terms
+from worker.topics.partition import Prior
+from worker.topics.pipeline import Clustering, cluster_terms
 from worker.topics.profiles import Profiles
+from worker.topics.stopwatch import Stopwatch
 from worker.topics.tracking import Tracked, track
 
 
@@ -57,7 +59,7 @@ class Topics:
     def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
         """Goes back to a published window, or to none."""
         known = decode(memory) if memory else Memory()
-        profiles = Profiles.from_gists([story.gist for story in known.stories])
+        profiles = Profiles.from_gists([topic.gist for topic in known.topics])
         self._last = _Last(
             known, profiles, {each.id: (each.cluster, each.x, each.y) for each in documents}, None
         )
@@ -70,14 +72,14 @@ class Topics:
         """Each text's nearest topic of the last window, or None, with the confidence."""
         last = self._last
         labels, confidence = last.profiles.assign(terms)
-        ids = [*(story.id for story in last.memory.stories), None]
+        ids = [*(topic.id for topic in last.memory.topics), None]
         return [(ids[label], sure) for label, sure in zip(labels.tolist(), confidence.tolist(), strict=True)]
 
     def step(self, members: Members, now: float) -> TopicWindow:
         """Clusters the next window, starting from the last."""
         last, terms = self._last, members.texts.terms
         placed = [last.places.get(document.id) for document in members.documents]
-        rows: dict[str | None, int] = {story.id: row for row, story in enumerate(last.memory.stories)}
+        rows: dict[str | None, int] = {topic.id: row for row, topic in enumerate(last.memory.topics)}
         survivors = Prior(
             np.array([rows.get(each[0], -1) if each else -1 for each in placed], np.int32),
             np.array([each[1:] if each else (np.nan, np.nan) for each in placed], np.float32).reshape(-1, 2),
@@ -91,10 +93,13 @@ class Topics:
             0
         ]
 
-        clustering = cluster_terms(members.texts, self._count, prior=start)
-        tracked = track(last.memory, clustering, survivors, new, iso_time(now))
-        names = [*(story.id for story in tracked.memory.stories), None]
-        ids = [names[label] for label in clustering.labels.tolist()]
+        watch = Stopwatch()
+        clustering = cluster_terms(members.texts, self._count, watch, start)
+        original = np.zeros(len(new), bool)
+        original[np.unique(members.texts.fullest, return_index=True)[1]] = True
+        tracked = track(last.memory, clustering, survivors, new, original, iso_time(now))
+        names = [*(topic.id for topic in tracked.memory.topics), None]
+        ids = [names[label] for label in clustering.partition.labels.tolist()]
         xs, ys = tracked.points.T.astype(np.float64).round(4).tolist()
         places = dict(
             zip((each.id for each in members.documents), zip(ids, xs, ys, strict=True), strict=True)
@@ -103,11 +108,11 @@ class Topics:
         return TopicWindow(
             _clusters(members, ids, clustering, tracked),
             ids,
-            clustering.confidence,
+            clustering.partition.confidence,
             tracked.points,
             tracked.events,
             clustering.quality,
-            clustering.stages,
+            watch.stages,
             None,
         )
 
@@ -118,20 +123,20 @@ def _clusters(
     pairs = {(id_, each.source) for id_, each in zip(ids, members.documents, strict=True) if each.source}
     sources = Counter(id_ for id_, _ in pairs)
     rows = zip(
-        tracked.memory.stories, clustering.keywords, clustering.representatives, tracked.growth, strict=True
+        tracked.memory.topics, clustering.keywords, clustering.representatives, tracked.growth, strict=True
     )
     clusters = [
         Cluster(
-            id=story.id,
-            size=story.size,
+            id=topic.id,
+            size=topic.size,
             keywords=keywords,
             headline=members.texts.terms[central[0]].title.strip() or " ".join(keywords),
             representatives=[members.documents[row].id for row in central],
-            first_seen=story.first_seen,
+            first_seen=topic.first_seen,
             growth=growth,
-            sources=sources[story.id],
-            surging=story.surging,
+            sources=sources[topic.id],
+            surging=topic.surging,
         )
-        for story, keywords, central, growth in rows
+        for topic, keywords, central, growth in rows
     ]
     return sorted(clusters, key=lambda cluster: (-cluster.size, len(cluster.id), cluster.id))

@@ -15,7 +15,8 @@ from worker.text import counting
 from worker.text.credits import without_credits, without_opening_credits
 from worker.text.encoder import load_encoder
 from worker.text.fingerprint import fingerprint
-from worker.text.normalise import normalise, without_markup
+from worker.text.normalise import normalise
+from worker.text.plain import without_markup
 from worker.text.segment import WORD_BREAK, segment, segmenter
 from worker.text.stop_words import STOP_WORDS
 from worker.text.terms import Terms, joined  # noqa: F401

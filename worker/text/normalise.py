@@ -1,7 +1,6 @@
 """One spelling for each text: no markup, no full-width forms, simplified characters, no wrapped lines."""
 
 import functools
-import html
 import re
 import unicodedata
 
@@ -9,14 +8,8 @@ import numpy as np
 import opencc
 from numpy.typing import NDArray
 
-from worker.text.markup import html_text
+from worker.text.plain import READ_BYTES
 
-# News puts its subject first. This is about 2,000 Chinese characters, or 1,000 English words.
-READ_BYTES = 6000
-
-_TAG = re.compile(
-    r"</[a-zA-Z]\w*\s*>|<(?:br|p|img|div|hr|!--|!doctype)(?:[\s/][^<>]{0,500})?>", re.IGNORECASE
-)
 _WRAP = re.compile(r"\n(?:(?<=[\u4e00-\u9fff]\n)(?=\S)|(?<=\S\n)(?=[\u4e00-\u9fff]))")
 _SIMPLIFIER = opencc.OpenCC("t2s")
 
@@ -38,12 +31,6 @@ def _folding() -> NDArray[np.uint16]:
         elif len(folded) == 1 and ord(folded) < 0x10000:
             table[code] = ord(folded)
     return table
-
-
-def without_markup(text: str) -> str:
-    if "<" in text and _TAG.search(text):
-        return html_text(text.encode(errors="replace").decode())
-    return html.unescape(text) if "&" in text else text
 
 
 def normalise(plain: str) -> str:

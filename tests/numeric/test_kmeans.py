@@ -27,7 +27,7 @@ def test_the_patents_start_takes_the_largest_summed_distance_and_no_point_twice(
     for _ in range(12):
         farthest = np.argmax([np.linalg.norm(centres - each, axis=1).sum() for each in left])
         centres.append(left.pop(farthest))
-    assert np.array_equal(patent_start(np.ascontiguousarray(points.T), 12), centres[1:])
+    assert np.array_equal(points[patent_start(points, 12)], centres[1:])
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1, max_size=30), st.integers(1, 40))

@@ -6,7 +6,7 @@ from sklearn.manifold import TSNE
 from tests.support.dense import euclidean_nearest, tsne
 from tests.support.maps import exact_affinities, kl_divergence, neighbour_recall, plain_gradient
 from worker.numeric.affinities import affinities
-from worker.numeric.repulsion import repel, repel_exactly
+from worker.numeric.repulsion import _repel_exactly, repulsion_jobs
 from worker.numeric.tsne import Phase, embed, gradient
 
 
@@ -33,7 +33,8 @@ def test_the_gradient_is_the_plain_one(n, tolerance, exaggeration):
 def test_the_grid_repels_as_the_exact_sum_does(radius):
     _, points = problem(4000, radius)
     exact, grid = np.empty_like(points), np.empty_like(points)
-    assert repel(points, grid) == pytest.approx(repel_exactly(points, exact), rel=2e-3)
+    (on_grid,) = repulsion_jobs(points, grid)
+    assert on_grid() == pytest.approx(_repel_exactly(0, len(points), *points.T.copy(), exact), rel=2e-3)
     assert 0 < relative_error(grid, exact) < 0.05
 
 

@@ -13,7 +13,8 @@ def take_largest(
     k, n = len(best), len(scores)
     # The k-th largest of the maxima of 4k groups is a lower bound on the k-th largest score.
     maxima = values[: min(n, 4 * k)]
-    maxima[:] = floor
+    for i in range(len(maxima)):
+        maxima[i] = floor
     for first in range(0, n, len(maxima)):
         group = scores[first : first + len(maxima)]
         for i in range(len(group)):
@@ -36,7 +37,8 @@ def take_largest(
             ties -= values[i] <= high
             best[taken], best_scores[taken] = places[i], values[i]
             taken += 1
-    best[taken:], best_scores[taken:] = -1, 0
+    for i in range(taken, k):
+        best[i], best_scores[i] = -1, 0
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import LANES, Floats, Ints, prange, threaded_kernel
+from worker.numeric.kernels import Floats
 
 DIMENSIONS = 64
 
@@ -23,9 +23,8 @@ def lsa(matrix: csr_array, basis: Floats, iterations: int) -> Floats:
     Each direction is scaled by the square of its singular value. The weak ones fade out by
     themselves, so the number of dimensions hardly matters, and neither does full convergence.
     """
-    transposed = matrix.T.tocsr()
     for _ in range(iterations):
-        basis = _times(matrix, _times(transposed, _orthonormal(basis)))
+        basis = matrix @ (matrix.T @ _orthonormal(basis))
     return np.asarray(basis @ _axes(basis)[1], np.float32)
 
 
@@ -39,24 +38,3 @@ def _orthonormal(vectors: Floats) -> Floats:
     squares, axes = _axes(vectors)
     scales = np.where(squares > 1e-9 * squares[0], 1 / np.sqrt(np.maximum(squares, 1e-30)), 0)
     return np.asarray(vectors @ (axes * scales).astype(np.float32))
-
-
-def _times(matrix: csr_array, dense: Floats) -> Floats:
-    return _product(matrix.indptr, matrix.indices, matrix.data, dense)
-
-
-@threaded_kernel
-def _product(indptr: Ints, indices: Ints, data: Floats, dense: Floats) -> Floats:
-    rows = len(indptr) - 1
-    result = np.empty((rows, DIMENSIONS), np.float32)
-    for lane in prange(LANES):
-        total = np.empty(DIMENSIONS, np.float32)
-        for row in range(lane, rows, LANES):
-            total[:] = 0
-            for entry in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-                value, other = data[entry], np.uint32(indices[entry])
-                for j in range(DIMENSIONS):
-                    total[j] += value * dense[other, j]
-            for j in range(DIMENSIONS):
-                result[row, j] = total[j]
-    return result

@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Floats, Ints, prange, threaded_kernel
+from worker.numeric.kernels import Floats, Ints, kernel
 from worker.numeric.kmeans import kmeans
 from worker.numeric.largest import take_largest
 from worker.numeric.sparse import Sparse, parts
+from worker.numeric.threads import over_rows
 
 # Above this, a document is compared only with about this many from its own region, so time stays linear.
 EXACT_UP_TO = 3000
 
 _REGION = 600  # documents, on average
 _REGION_DIMENSIONS = 24
-_BLOCK = 32  # rows of similarities that a thread holds at once
+_BLOCK = 64  # rows of similarities that a thread holds at once
 
 
 class Neighbours(NamedTuple):
@@ -49,31 +50,29 @@ def nearest_exactly(
     sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float
 ) -> Neighbours:
     """The queries stand for the first of the candidates."""
-    rows, postings = parts(sparse), parts(sparse.tocsc())
-    return Neighbours(
-        *_search(rows, postings, queries, np.ascontiguousarray(candidates.T), k, np.float32(floor))
-    )
+    n, rows, postings = len(queries), parts(sparse), parts(sparse.tocsc())
+    found = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
+
+    def search(start: int, end: int) -> None:
+        for first in range(start, end, _BLOCK):
+            scores = queries[first : min(first + _BLOCK, end)] @ candidates.T
+            _search(first, scores, rows, postings, np.float32(floor), *found)
+
+    over_rows(search, n)
+    return found
 
 
-@threaded_kernel
+@kernel
 def _search(
-    rows: Sparse, postings: Sparse, queries: Floats, columns: Floats, k: int, floor: np.float32
-) -> tuple[Ints, Floats]:
-    n = len(queries)
-    indices, similarities = np.empty((n, k), np.int32), np.empty((n, k), np.float32)
+    first: int, block: Floats, rows: Sparse, postings: Sparse, floor: np.float32, best: Ints, scores: Floats
+) -> None:
     (weights, terms, row_starts), (document_weights, documents, term_starts) = rows, postings
-    blocks = (n + _BLOCK - 1) // _BLOCK
-    for turn in prange(blocks):
-        # Rows come longest first, so each thread takes from both ends.
-        first = _BLOCK * (turn // 2 if turn % 2 == 0 else blocks - 1 - turn // 2)
-        block = np.dot(queries[first : first + _BLOCK], columns)
-        values, places = np.empty(block.shape[1] + 1, np.float32), np.empty(block.shape[1] + 1, np.int32)
-        for row in range(first, first + len(block)):
-            scores = block[row - first]
-            for entry in range(row_starts[row], row_starts[row + 1]):
-                term, weight = terms[entry], weights[entry]
-                for posting in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
-                    scores[np.uint32(documents[posting])] += weight * document_weights[posting]
-            scores[row] = floor
-            take_largest(scores, floor, values, places, indices[row], similarities[row])
-    return indices, similarities
+    values, places = np.empty(block.shape[1] + 1, np.float32), np.empty(block.shape[1] + 1, np.int32)
+    for row in range(first, first + len(block)):
+        sums = block[row - first]
+        for entry in range(row_starts[row], row_starts[row + 1]):
+            term, weight = terms[entry], weights[entry]
+            for posting in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
+                sums[np.uint32(documents[posting])] += weight * document_weights[posting]
+        sums[row] = floor
+        take_largest(sums, floor, values, places, best[row], scores[row])

@@ -2,52 +2,51 @@
 
 import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
-from worker.numeric.kernels import Floats, kernel, prange, threaded_kernel
+from worker.numeric.kernels import Floats, kernel
+from worker.numeric.threads import row_jobs
 
 _CELL = 0.6  # in map units; w falls to a half at distance 1
-_FINEST_CELL = _CELL / 2**20
-_MIN_CELLS = 24
+_FINEST_CELL = _CELL / 2**20  # for a map that is all one point
+_MIN_CELLS = 24  # a narrower map gets finer cells, or it would lose its shape
 _MAX_CELLS = 1024  # a wider map gets coarser cells, which bounds time and memory
+_JOB_PAIRS = 1_000_000  # fewer are not worth another thread
 _MARGIN = 4  # a cubic spline covers four nodes
 
 # Costs in units of one exact pair, used to take the cheaper method for each iteration.
 _GRID_CALL, _GRID_POINT, _GRID_NODE = 1_200_000, 500, 250
 
 
-def repel(points: Floats, forces: Floats) -> float:
-    """Writes the forces, and returns Z. Exact while that is the cheaper way."""
+def repulsion_jobs(points: Floats, forces: Floats) -> list[Callable[[], float]]:
+    """Jobs that write the forces (n, 2) between them, and whose results add up to Z. Exact while cheaper."""
     n = len(points)
+    x, y = np.ascontiguousarray(points.T)  # apart, so that loops over them vectorise
     if n * n > _GRID_CALL + _GRID_POINT * n:
-        left, bottom, span = _bounds(points)
+        corner = float(x.min()), float(y.min())
+        span = max(float(x.max()) - corner[0], float(y.max()) - corner[1])
         if n * n > _GRID_CALL + _GRID_POINT * n + _GRID_NODE * min(span / _CELL, _MAX_CELLS) ** 2:
-            return _repel_on_grid(points, forces, left, bottom, span)
-    return repel_exactly(points, forces)
+            return [functools.partial(_repel_on_grid, points, forces, *corner, span)]
+    return row_jobs(_repel_exactly, n, x, y, forces, least=_JOB_PAIRS // n + 1)
 
 
-@threaded_kernel
-def repel_exactly(points: Floats, forces: Floats) -> float:
-    n = len(points)
-    x, y = points[:, 0].copy(), points[:, 1].copy()  # apart, so that the inner loop vectorises
-    sums = np.empty(n, np.float32)
-    one = np.float32(1)
-    for i in prange(n):
-        xi, yi = x[i], y[i]
+@kernel
+def _repel_exactly(first: int, last: int, x: Floats, y: Floats, forces: Floats) -> float:
+    one, total = np.float32(1), 0.0
+    for i in range(first, last):
         fx = fy = z = np.float32(0)
-        for j in range(n):
-            dx, dy = xi - x[j], yi - y[j]
+        for j in range(len(x)):
+            dx, dy = x[i] - x[j], y[i] - y[j]
             w = one / (one + dx * dx + dy * dy)
             z += w
             fx += w * w * dx
             fy += w * w * dy
-        forces[i, 0], forces[i, 1], sums[i] = fx, fy, z
-    total = 0.0
-    for i in range(n):
-        total += sums[i] - 1.0
+        forces[i, 0], forces[i, 1] = fx, fy
+        total += z - 1.0
     return total
 
 
@@ -60,7 +59,8 @@ def _repel_on_grid(points: Floats, forces: Floats, left: float, bottom: float, s
     while span > cell * _MAX_CELLS:
         cell *= 2
     nodes = scipy.fft.next_fast_len(math.ceil((span / cell + _MARGIN) / 8), real=True) * 8
-    density = _spread(points, left, bottom, cell, nodes)
+    density = np.zeros((nodes, nodes), np.float32)
+    _spread(points, left, bottom, cell, density)
     # Padded to twice the size, one axis at a time: the rows that hold only padding are never transformed.
     spectrum = scipy.fft.fft(scipy.fft.rfft(density, 2 * nodes), 2 * nodes, axis=0)
     spectrum *= _kernel_spectrum(nodes, cell)
@@ -79,16 +79,6 @@ def _kernel_spectrum(nodes: int, cell: float) -> NDArray[np.float32]:
 
 
 @kernel
-def _bounds(points: Floats) -> tuple[float, float, float]:
-    left = right = points[0, 0]
-    bottom = top = points[0, 1]
-    for i in range(len(points)):
-        left, right = min(left, points[i, 0]), max(right, points[i, 0])
-        bottom, top = min(bottom, points[i, 1]), max(top, points[i, 1])
-    return float(left), float(bottom), float(max(right - left, top - bottom))
-
-
-@kernel
 def _spline(t: float) -> tuple[float, float, float, float]:
     s = 1 - t
     return s * s * s / 6, 2 / 3 - t * t * (1 - t / 2), 2 / 3 - s * s * (1 - s / 2), t * t * t / 6
@@ -101,8 +91,7 @@ def _spline_slope(t: float) -> tuple[float, float, float, float]:
 
 
 @kernel
-def _spread(points: Floats, left: float, bottom: float, cell: float, nodes: int) -> Floats:
-    density = np.zeros((nodes, nodes), np.float32)
+def _spread(points: Floats, left: float, bottom: float, cell: float, density: Floats) -> None:
     for i in range(len(points)):
         u, v = (points[i, 0] - left) / cell, (points[i, 1] - bottom) / cell
         row, column = np.uint64(u), np.uint64(v)
@@ -110,16 +99,15 @@ def _spread(points: Floats, left: float, bottom: float, cell: float, nodes: int)
         for a in range(4):
             for b in range(4):
                 density[row + np.uint64(a), column + np.uint64(b)] += np.float32(across[a] * up[b])
-    return density
 
 
-@threaded_kernel
+@kernel
 def _gather(
     points: Floats, potential: Floats, left: float, bottom: float, cell: float, forces: Floats
 ) -> float:
-    n = len(points)
-    sums = np.empty(n)
-    for i in prange(n):
+    """Reads the forces off the potential, and returns Z."""
+    total = 0.0
+    for i in range(len(points)):
         u, v = (points[i, 0] - left) / cell, (points[i, 1] - bottom) / cell
         row, column = np.uint64(u), np.uint64(v)
         across, up = _spline(u - row), _spline(v - column)
@@ -134,8 +122,6 @@ def _gather(
             z += across[a] * level
             fx += across_slope[a] * level
             fy += across[a] * slope
-        forces[i, 0], forces[i, 1], sums[i] = -fx / (2 * cell), -fy / (2 * cell), z
-    total = 0.0
-    for i in range(n):
-        total += sums[i] - 1.0
+        forces[i, 0], forces[i, 1] = -fx / (2 * cell), -fy / (2 * cell)
+        total += z - 1.0
     return total

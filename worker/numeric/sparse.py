@@ -1,10 +1,11 @@
-"""Arithmetic on sparse rows, where SciPy's would take most of a window's time."""
+"""Arithmetic on sparse rows. The kernels do what SciPy cannot, or does five times more slowly."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import LANES, Floats, Ints, Longs, kernel, prange, threaded_kernel
+from worker.numeric.kernels import Floats, Ints, Longs, kernel
 from worker.numeric.largest import take_largest
+from worker.numeric.threads import over_rows
 
 Sparse = tuple[Floats, Ints, Ints]
 
@@ -22,15 +23,26 @@ def with_data(matrix: csr_array, data: Floats) -> csr_array:
     return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def unit(matrix: csr_array) -> csr_array:
+    """The same rows at unit length."""
+    squares = with_data(matrix, np.square(matrix.data)).sum(axis=1)
+    return with_data(matrix, matrix.data / np.repeat(np.sqrt(squares + 1e-30), np.diff(matrix.indptr)))
+
+
 def weigh(matrix: csr_array, weights: Floats) -> csr_array:
     """Scales each column by its weight, and then each row to unit length."""
-    return with_data(matrix, _weigh(matrix.indptr, matrix.indices, matrix.data, weights))
+    return unit(with_data(matrix, matrix.data * weights.take(matrix.indices)))
 
 
 def strongest(matrix: csr_array, weights: Floats, count: int) -> csr_array:
-    """Like `weigh`, but each row keeps only its `count` strongest terms."""
-    rows = _strongest(parts(matrix), weights, count)
-    return weigh(csr_array(rows, shape=matrix.shape), np.ones_like(weights))
+    """Like `weigh`, but each row keeps only its `count` largest entries, and no zeros."""
+    lengths = np.diff(matrix.indptr)
+    starts = np.append(0, np.cumsum(np.minimum(lengths, count))).astype(np.int32)
+    out = (np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32), starts)
+    over_rows(_strongest, len(lengths), parts(matrix), weights, out, int(lengths.max(initial=0)))
+    kept = csr_array(out, shape=matrix.shape)
+    kept.eliminate_zeros()
+    return unit(kept)
 
 
 def by_class(matrix: csr_array, labels: Ints, classes: int, weights: Floats | None = None) -> csr_array:
@@ -38,58 +50,41 @@ def by_class(matrix: csr_array, labels: Ints, classes: int, weights: Floats | No
     weights = np.ones(len(labels), np.float32) if weights is None else weights
     order = np.argsort(labels, kind="stable")
     edges = np.searchsorted(labels[order], np.arange(classes + 1))
-    return csr_array(
-        _class_sums(parts(matrix), matrix.shape[1], order, edges, weights), shape=(classes, matrix.shape[1])
+    size = min(matrix.nnz, classes * matrix.shape[1]) + 1  # one spare, so that the kernel need not branch
+    sums, columns, starts = (
+        np.empty(size, np.float32),
+        np.empty(size, np.int32),
+        np.zeros(classes + 1, np.int32),
     )
+    _class_sums(parts(matrix), matrix.shape[1], order, edges, weights, (sums, columns, starts))
+    return csr_array((sums[: starts[-1]], columns[: starts[-1]], starts), shape=(classes, matrix.shape[1]))
 
 
 def class_means(matrix: csr_array, labels: Ints, classes: int) -> csr_array:
     return by_class(matrix, labels, classes, (1 / np.bincount(labels + 1)[labels + 1]).astype(np.float32))
 
 
-@threaded_kernel
-def _weigh(indptr: Ints, indices: Ints, data: Floats, weights: Floats) -> Floats:
-    result = np.empty(len(data), np.float32)
-    for row in prange(len(indptr) - 1):
-        start, end = np.uint64(indptr[row]), np.uint64(indptr[row + 1])
-        square = np.float32(1e-30)
+@kernel
+def _strongest(first: int, last: int, rows: Sparse, weights: Floats, out: Sparse, longest: int) -> None:
+    (data, indices, starts), (kept, columns, kept_starts) = rows, out
+    scores, values = np.empty(longest, np.float32), np.empty(longest + 1, np.float32)
+    places = np.empty(longest + 1, np.int32)
+    for row in range(first, last):
+        terms, start, end = indices[starts[row] : starts[row + 1]], kept_starts[row], kept_starts[row + 1]
+        for i in range(len(terms)):
+            scores[i] = data[starts[row] + i] * weights[np.uint32(terms[i])]
+        if len(terms):
+            take_largest(
+                scores[: len(terms)], np.float32(-1), values, places, columns[start:end], kept[start:end]
+            )
         for entry in range(start, end):
-            result[entry] = data[entry] * weights[np.uint32(indices[entry])]
-            square += result[entry] * result[entry]
-        scale = np.float32(1) / np.sqrt(square)
-        for entry in range(start, end):
-            result[entry] *= scale
-    return result
-
-
-@threaded_kernel
-def _strongest(rows: Sparse, weights: Floats, count: int) -> Sparse:
-    data, indices, starts = rows
-    n = len(starts) - 1
-    indptr, longest = np.zeros(n + 1, np.int32), 0
-    for row in range(n):
-        indptr[row + 1] = indptr[row] + min(starts[row + 1] - starts[row], count)
-        longest = max(longest, starts[row + 1] - starts[row])
-    kept, columns = np.empty(indptr[n], np.float32), np.empty(indptr[n], np.int32)
-    for lane in prange(LANES):
-        scores, values = np.empty(longest, np.float32), np.empty(longest + 1, np.float32)
-        places = np.empty(longest + 1, np.int32)
-        for row in range(lane, n, LANES):
-            terms, out = indices[starts[row] : starts[row + 1]], slice(indptr[row], indptr[row + 1])
-            for i in range(len(terms)):
-                scores[i] = data[starts[row] + i] * weights[np.uint32(terms[i])]
-            if len(terms):
-                take_largest(scores[: len(terms)], np.float32(-1), values, places, columns[out], kept[out])
-            for entry in range(indptr[row], indptr[row + 1]):
-                columns[entry] = terms[columns[entry]]
-    return kept, columns, indptr
+            columns[entry] = terms[columns[entry]]
 
 
 @kernel
-def _class_sums(rows: Sparse, width: int, order: Longs, edges: Longs, weights: Floats) -> Sparse:
-    data, indices, starts = rows
-    sums, columns = np.empty(len(data), np.float32), np.empty(len(data) + 1, np.int32)
-    indptr, total, end = np.zeros(len(edges), np.int32), np.zeros(width, np.float32), 0
+def _class_sums(rows: Sparse, width: int, order: Longs, edges: Longs, weights: Floats, out: Sparse) -> None:
+    (data, indices, starts), (sums, columns, indptr) = rows, out
+    total, end = np.zeros(width, np.float32), 0
     for label in range(len(edges) - 1):
         for row in order[edges[label] : edges[label + 1]]:
             for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
@@ -100,4 +95,3 @@ def _class_sums(rows: Sparse, width: int, order: Longs, edges: Longs, weights: F
         for entry in range(indptr[label], end):
             sums[entry], total[columns[entry]] = total[columns[entry]], 0
         indptr[label + 1] = end
-    return sums[:end].copy(), columns[:end].copy(), indptr

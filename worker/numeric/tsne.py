@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Floats, Ints, kernel, prange, threaded_kernel, threads_if
-from worker.numeric.repulsion import repel
+from worker.numeric.kernels import Floats, kernel
+from worker.numeric.repulsion import repulsion_jobs
+from worker.numeric.sparse import Sparse, parts
+from worker.numeric.threads import row_jobs, together
 
 _MAX_STEP = 5.0  # in map units; keeps a point with a huge gain from flying off
 _MIN_RADIUS = 1e-2
-_THREADED_LINKS = 200_000
+_JOB_POINTS = 2100  # fewer are not worth another thread
 
 
 class Phase(NamedTuple):
@@ -23,52 +26,45 @@ class Phase(NamedTuple):
 
 
 def embed(p: csr_array, start: Floats, phases: Sequence[Phase]) -> Floats:
-    """Moves the points from `start` to lower the KL divergence from `p`."""
+    """Moves the points from `start` (n, 2) to lower the KL divergence from `p` (n, n)."""
     points = np.array(start, np.float32, order="C")
-    velocity, gains = np.zeros_like(points), np.ones_like(points)
-    with threads_if(p.nnz > _THREADED_LINKS):
-        for phase in phases:
-            rate = phase.rate or len(points) / phase.exaggeration
-            for _ in range(phase.iterations):
-                slope = gradient(p, points, phase.exaggeration)
-                _step(
-                    points.ravel(),
-                    slope.ravel(),
-                    velocity.ravel(),
-                    gains.ravel(),
-                    phase.momentum,
-                    float(rate),
-                )
-                _centre(points)
+    velocity, gains = np.zeros(points.size, np.float32), np.ones(points.size, np.float32)
+    for iterations, exaggeration, momentum, rate in phases:
+        for _ in range(iterations):
+            slope = gradient(p, points, exaggeration).ravel()
+            _step(points.ravel(), slope, velocity, gains, momentum, rate or len(points) / exaggeration)
+            _centre(points)
     return points
 
 
 def gradient(p: csr_array, points: Floats, exaggeration: float = 1.0) -> Floats:
-    """A quarter of the gradient of the KL divergence."""
-    forces = np.empty_like(points)
-    z = max(repel(points, forces), 1e-12)
-    _add_attraction(p.indptr, p.indices, p.data, points, np.float32(exaggeration), np.float32(1 / z), forces)
-    return forces
-
-
-@threaded_kernel
-def _add_attraction(
-    indptr: Ints, indices: Ints, p: Floats, points: Floats, pull: np.float32, push: np.float32, forces: Floats
-) -> None:
+    """A quarter of the gradient (n, 2) of the KL divergence."""
+    push, pull = np.empty_like(points), np.empty_like(points)
     pairs = points.ravel().view(np.uint64)  # x and y in one load
+    jobs = repulsion_jobs(points, push) + row_jobs(
+        _attract, len(points), parts(p), pairs, pull, least=_JOB_POINTS
+    )
+    z = sum(together(jobs) if len(points) > _JOB_POINTS else [job() for job in jobs])
+    return exaggeration * pull - push / max(z, 1e-12)
+
+
+@kernel
+def _attract(first: int, last: int, p: Sparse, pairs: NDArray[np.uint64], forces: Floats) -> float:
+    """Writes the attractive forces. They add nothing to Z."""
+    weights, neighbours, starts = p
     one, half = np.float32(1), np.uint64(32)
-    for i in prange(len(points)):
-        x, y = points[i, 0], points[i, 1]
+    for i in range(first, last):
+        x, y = np.uint32(pairs[i]).view(np.float32), np.uint32(pairs[i] >> half).view(np.float32)
         fx = fy = np.float32(0)
-        for place in range(np.uint64(indptr[i]), np.uint64(indptr[i + 1])):
-            pair = pairs[np.uint32(indices[place])]
+        for place in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+            pair = pairs[np.uint32(neighbours[place])]
             dx = x - np.uint32(pair).view(np.float32)
             dy = y - np.uint32(pair >> half).view(np.float32)
-            weight = p[place] / (one + dx * dx + dy * dy)
+            weight = weights[place] / (one + dx * dx + dy * dy)
             fx += weight * dx
             fy += weight * dy
-        forces[i, 0] = pull * fx - push * forces[i, 0]
-        forces[i, 1] = pull * fy - push * forces[i, 1]
+        forces[i, 0], forces[i, 1] = fx, fy
+    return 0.0
 
 
 @kernel
@@ -84,8 +80,8 @@ def _step(
 
 
 @kernel
-def _centre(points: Floats) -> float:
-    """Centres the map, and returns its root-mean-square radius.
+def _centre(points: Floats) -> None:
+    """Centres the map, and keeps its radius above _MIN_RADIUS.
 
     Under strong exaggeration a loosely knit graph shrinks without end, and float32 would lose its shape.
     """
@@ -100,5 +96,6 @@ def _centre(points: Floats) -> float:
         square += points[i, 0] * points[i, 0] + points[i, 1] * points[i, 1]
     radius = math.sqrt(square / len(points))
     if 0 < radius < _MIN_RADIUS:
-        points *= np.float32(_MIN_RADIUS / radius)
-    return radius
+        for i in range(len(points)):
+            points[i, 0] *= _MIN_RADIUS / radius
+            points[i, 1] *= _MIN_RADIUS / radius

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.numeric.affinities import affinities
-from worker.numeric.kernels import Flags, Floats, Ints, prange, threaded_kernel
+from worker.numeric.kernels import Flags, Floats, Ints
 from worker.numeric.labels import renumbered
 from worker.numeric.lsa import unit_rows
 from worker.numeric.neighbours import Neighbours, nearest
@@ -93,13 +93,7 @@ def _across_languages(meanings: Floats, chinese: Flags) -> tuple[Floats, Floats]
     return np.hstack([meanings * side for side in sides]), np.hstack([meanings * share for share in shares])
 
 
-@threaded_kernel
 def _dots(queries: Floats, candidates: Floats, neighbours: Ints) -> Floats:
-    result = np.empty(neighbours.shape, np.float32)
-    for row in prange(len(neighbours)):
-        for place in range(neighbours.shape[1]):
-            total, other = np.float32(0), neighbours[row, place]
-            for axis in range(queries.shape[1]):
-                total += queries[row, axis] * candidates[other, axis]
-            result[row, place] = total
-    return result
+    """Each query's product with each of its neighbours (n, k), a few rows at a time to bound the memory."""
+    parts = [slice(first, first + 64) for first in range(0, len(queries), 64)]
+    return np.concatenate([(candidates[neighbours[part]] @ queries[part, :, None])[..., 0] for part in parts])

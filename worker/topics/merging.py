@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from worker.numeric.kernels import Doubles, Ints, kernel
 from worker.numeric.labels import renumbered
-from worker.numeric.sparse import by_class, weigh, with_data
+from worker.numeric.sparse import by_class, unit, with_data
 
 # Two groups join if their links, as a multiple of what chance would give them, exceed this times the
 # root of the share of all links that cross a border. A noisy graph therefore needs stronger evidence.
@@ -43,7 +43,7 @@ def merge_alike(words: csr_array, labels: Ints, origins: Ints) -> Ints:
     The neighbour graph is relative: it finds parts in a window that holds only one story.
     """
     sums = by_class(words, labels, len(origins))
-    leading = weigh(with_data(sums, np.square(sums.data)), np.ones(sums.shape[1], np.float32))
+    leading = unit(with_data(sums, np.square(sums.data)))
     products = (leading @ leading.T).toarray().astype(np.float64)
     usual = (products.sum() - products.trace()) / max(products.size - len(products), 1)
     likeness = _ALIKE - _ONE_STORY * usual

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from worker.numeric.hash_tables import id_set, slot_of
 from worker.numeric.kernels import Doubles, Floats, Ints, Longs, kernel
 from worker.numeric.labels import no_labels
-from worker.numeric.sparse import Sparse, parts, weigh, with_data
+from worker.numeric.sparse import Sparse, parts, unit, with_data
 from worker.text.terms import Terms, joined
 
 _FIT = 0.28  # of a member's usual cosine with its centroid; below it a document gets no provisional cluster
@@ -26,7 +26,7 @@ class Profiles:
     def __init__(self, ids: Longs, weights: Floats, means: csr_array) -> None:
         self._ids, self._weights, self._means = ids, weights, means
         self._needed = _FIT * np.sqrt(with_data(means, np.square(means.data)).sum(axis=1), dtype=np.float64)
-        self._centroids = weigh(means, np.ones(len(ids), np.float32))
+        self._centroids = unit(means)
         self._by_term = parts(self._centroids.tocsc())
         self._slots = id_set(ids)
         self._columns = _columns(self._slots, ids)

@@ -2,83 +2,70 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import softmax
 
-from worker.numeric.kernels import LANES, Floats, Ints, kernel, prange, threaded_kernel
+from worker.numeric.kernels import Floats, Ints, kernel
 from worker.numeric.sparse import Sparse, by_class, parts
+from worker.numeric.threads import over_rows
 
 _SMOOTHING = 1.5  # the window's own term distribution, in units of an average cluster's mass
 _SHARPNESS = 4.5  # the weight of the terms' evidence against the neighbours' vote
 _VOTE_FLOOR = 0.02
 _INERTIA = 1.0  # added to the log odds of the cluster that a document was in before
 
-State = tuple[Ints, Floats, Ints]
+Beliefs = tuple[Ints, Floats]  # each text's topic, and the probability of it
+Model = tuple[
+    Sparse, Floats, Floats, Floats
+]  # masses by term, their gains, the background, each topic's mass
 
 
-def refine(tfidf: csr_array, p: csr_array, labels: Ints, before: Ints, rounds: int) -> tuple[Ints, Floats]:
-    """Moves each document to the likeliest cluster, and gives the probability of that cluster.
+def refine(tfidf: csr_array, p: csr_array, labels: Ints, before: Ints, rounds: int) -> Beliefs:
+    """Moves each text to the likeliest topic, and gives the probability of that topic. All arrays are (n,).
 
-    The likelihood is naive Bayes with the document left out of its own cluster, times the share of
-    its neighbours that are there. `before` has the cluster that each document leans to, or −1.
+    The likelihood is naive Bayes with the text left out of its own topic, times the share of its
+    neighbours that are there. `before` has the topic that each text leans to, or −1.
     """
-    k = int(labels.max()) + 1
-    background = np.bincount(tfidf.indices, tfidf.data, tfidf.shape[1]).astype(np.float32) * np.float32(
-        _SMOOTHING / k
-    )
-    confidence = np.ones(len(labels), np.float32)
+    n, k = len(labels), int(labels.max()) + 1
+    background = tfidf.sum(axis=0) * np.float32(_SMOOTHING / k) + np.float32(1e-20)
+    confidence = np.ones(n, np.float32)
     for _ in range(rounds):
         masses = by_class(tfidf, labels, k, confidence).tocsc()
-        state = (labels, confidence, before)
-        labels, confidence = _reassign(parts(tfidf), parts(p), parts(masses), background, state)
+        gains = np.log1p(masses.data / np.repeat(background, np.diff(masses.indptr)))
+        model = (parts(masses), gains, background, masses.sum(axis=1))
+        odds = np.zeros((n, k), np.float32)
+        over_rows(_log_odds, n, parts(tfidf), parts(p), model, (labels, confidence), odds)
+        odds[np.arange(n), before] += _INERTIA * (before >= 0)
+        labels, confidence = odds.argmax(axis=1).astype(np.int32), softmax(odds, axis=1).max(axis=1)
     return labels, confidence
 
 
-@threaded_kernel
-def _reassign(
-    rows: Sparse, graph: Sparse, clusters: Sparse, background: Floats, state: State
-) -> tuple[Ints, Floats]:
-    (weights, terms, row_starts), (masses, owners, term_starts) = rows, clusters
-    (links, neighbours, graph_starts), (labels, confidence, before) = graph, state
-    n, k, smoothing, one = len(labels), labels.max() + 1, background.sum(), np.float32(1)
-    totals, gains = np.zeros(k, np.float32), np.empty(len(masses), np.float32)
-    for entry in range(len(masses)):
-        totals[owners[entry]] += masses[entry]
-    for term in prange(len(background)):
-        for entry in range(term_starts[term], term_starts[term + 1]):
-            gains[entry] = np.log(one + masses[entry] / background[term])
-
-    moved, certainty = np.empty(n, np.int32), np.empty(n, np.float32)
-    for lane in prange(LANES):
-        scores, votes = np.empty(k, np.float32), np.empty(k, np.float32)
-        for row in range(lane, n, LANES):
-            own, length, without = labels[row], np.float32(1e-20), np.float32(0)
-            scores[:], votes[:] = 0, 0
-            for entry in range(row_starts[row], row_starts[row + 1]):
-                term, weight, mass = terms[entry], weights[entry], np.float32(0)
-                for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
-                    scores[np.uint32(owners[place])] += weight * gains[place]
-                    mass += masses[place] * (owners[place] == own)
-                without += weight * np.log(
-                    one + max(mass - weight * confidence[row], np.float32(0)) / background[term]
-                )
-                length += weight
-            scores[own] = without
-            for place in range(graph_starts[row], graph_starts[row + 1]):
-                votes[labels[neighbours[place]]] += links[place] * confidence[neighbours[place]]
-            cast = votes.sum() + 1e-30
-            for cluster in range(k):
-                mass = totals[cluster] - (length * confidence[row] if cluster == own else 0)
-                evidence = scores[cluster] / length - np.log(mass + smoothing)
-                leaning = _INERTIA * (cluster == before[row])
-                scores[cluster] = (
-                    _SHARPNESS * evidence + np.log(votes[cluster] / cast + _VOTE_FLOOR) + leaning
-                )
-            moved[row], certainty[row] = _likeliest(scores)
-    return moved, certainty
-
-
 @kernel
-def _likeliest(scores: Floats) -> tuple[int, float]:
-    best, total = int(scores.argmax()), 0.0
-    for score in scores:
-        total += np.exp(score - scores[best])
-    return best, 1 / total
+def _log_odds(
+    first: int, last: int, rows: Sparse, graph: Sparse, model: Model, beliefs: Beliefs, odds: Floats
+) -> None:
+    (weights, terms, row_starts), (links, neighbours, graph_starts) = rows, graph
+    ((masses, owners, term_starts), gains, background, totals), (labels, confidence) = model, beliefs
+    smoothing, votes, one = 0.0, np.zeros(len(totals), np.float32), np.float32(1)
+    for term in range(len(background)):
+        smoothing += background[term]
+    for row in range(first, last):
+        scores, own, length, without, cast = odds[row], labels[row], np.float32(1e-20), np.float32(0), 1e-30
+        for entry in range(row_starts[row], row_starts[row + 1]):
+            term, weight, mass = terms[entry], weights[entry], np.float32(0)
+            for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
+                scores[np.uint32(owners[place])] += weight * gains[place]
+                mass += masses[place] * (owners[place] == own)
+            without += weight * np.log(
+                one + max(mass - weight * confidence[row], np.float32(0)) / background[term]
+            )
+            length += weight
+        scores[own] = without
+        for place in range(graph_starts[row], graph_starts[row + 1]):
+            vote = links[place] * confidence[neighbours[place]]
+            votes[labels[neighbours[place]]] += vote
+            cast += vote
+        for topic in range(len(totals)):
+            total = totals[topic] - (length * confidence[row] if topic == own else 0)
+            evidence = scores[topic] / length - np.log(total + smoothing)
+            scores[topic] = _SHARPNESS * evidence + np.log(votes[topic] / cast + _VOTE_FLOOR)
+            votes[topic] = 0

@@ -7,12 +7,13 @@ import numpy as np
 
 from worker.model import Document
 from worker.numeric.kernels import Flags, Ints, all_cores
-from worker.numeric.labels import lookup, no_labels
+from worker.numeric.labels import lookup, no_labels, renumbered
 from worker.numeric.lsa import unit_rows
 from worker.numeric.sparse import class_means
 from worker.text.analyser import Analyser
 from worker.text.terms import Terms
 from worker.text.texts import Reviewed, review
+from worker.topics.gathering import drawn_together, one_topic_each
 from worker.topics.graph import neighbour_graph
 from worker.topics.keywords import keywords
 from worker.topics.matrix import term_matrix
@@ -51,7 +52,11 @@ def distinct(reviewed: Reviewed) -> Distinct:
 
 
 def cluster_terms(
-    reviewed: Reviewed, k: int | None, watch: Stopwatch, prior: Prior | None = None
+    reviewed: Reviewed,
+    k: int | None,
+    watch: Stopwatch,
+    prior: Prior | None = None,
+    stories: Ints | None = None,
 ) -> Clustering:
     """Clusters the distinct texts. Copies follow them."""
     n = len(reviewed.terms)
@@ -65,6 +70,11 @@ def cluster_terms(
     with all_cores():
         space = represent(window, watch)
         parts = partition(space, k, Prior(prior.labels[first], prior.points[first]), watch)
+        if stories is not None:
+            numbers = np.unique(stories[first], return_inverse=True)[1]
+            labels, confidence = one_topic_each(numbers, parts.labels, parts.confidence)
+            points = drawn_together(numbers, parts.points, confidence * (labels == parts.labels))
+            parts = Partition(renumbered(labels), confidence, points)
         result = describe(window.texts, space, parts)
     watch.lap("keywords")
     return result._replace(

@@ -94,7 +94,7 @@ class Topics:
         ]
 
         watch = Stopwatch()
-        clustering = cluster_terms(members.texts, self._count, watch, start)
+        clustering = cluster_terms(members.texts, self._count, watch, start, members.stories)
         original = np.zeros(len(new), bool)
         original[np.unique(members.texts.fullest, return_index=True)[1]] = True
         tracked = track(last.memory, clustering, survivors, new, original, iso_time(now))

@@ -81,6 +81,13 @@ def test_with_no_way_to_install_the_error_says_what_to_do(machine):
         ensure_server()
 
 
+def test_another_package_manager_is_suggested_and_not_run(machine):
+    machine.has("brew", "")
+    with pytest.raises(StoreError, match="run `brew install redis`"):
+        ensure_server()
+    assert machine.ran() == []
+
+
 def test_make_gets_a_path_with_both_servers_and_neither_hides_the_other(machine):
     machine.has_conda()
     (machine.bin / "redis-server").symlink_to(machine.server)

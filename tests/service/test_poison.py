@@ -79,7 +79,7 @@ def test_an_engine_that_always_fails_blames_nobody(server, client, workers):
 
 
 def test_an_engine_that_cannot_start_ends_the_worker(server, workers):
-    worker = workers.start(server.url, engine="tests.support.engines:Missing")
+    worker = workers.start(server.url, engine="builtins:int")
     assert worker.wait() == 1
     assert "clustering cannot start" in worker.log.read_text().splitlines()[-1]
 

@@ -1,9 +1,9 @@
 """Real worker processes. As a program, this is `wirecluster` with the engine that its first word names."""
 
 import contextlib
-import dataclasses
 import json
 import os
+import pkgutil
 import signal
 import subprocess
 import sys
@@ -139,11 +139,5 @@ class Workers:
 
 if __name__ == "__main__":
     from worker.cli.main import main
-    from worker.service import worker_options as options
 
-    @dataclasses.dataclass(frozen=True)
-    class WithEngine(options.Options):
-        engine: str = sys.argv.pop(1)
-
-    options.Options = WithEngine
-    main()
+    main(pkgutil.resolve_name(sys.argv.pop(1)))

@@ -34,9 +34,10 @@ def wirecluster() -> None:
     """
 
 
-def main() -> None:
+def main(engine: object = None) -> None:
+    """Runs the command line. `engine` is an EngineFactory for `run` to use in place of its own."""
     try:
-        sys.exit(wirecluster.main(prog_name="wirecluster", standalone_mode=False))
+        sys.exit(wirecluster.main(prog_name="wirecluster", standalone_mode=False, obj=engine))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)

@@ -6,7 +6,7 @@ import click
 
 from worker.cli.options import cluster_options, option, redis_option
 from worker.cli.reading import timezone_option
-from worker.errors import SettingsError
+from worker.service.engine_process.messages import EngineFactory
 from worker.settings import ClusterSettings
 
 _STEP = 200
@@ -15,15 +15,6 @@ _STEP = 200
 def feed_names(values: tuple[str, ...]) -> tuple[str, ...]:
     """Commas part names too, as people write them in an environment variable."""
     return tuple(dict.fromkeys(name for value in values for name in value.split(",") if name or not value))
-
-
-def _address(text: str) -> tuple[str, int] | None:
-    if text.lower() == "off":
-        return None
-    host, _, port = text.rpartition(":")
-    if not port.isdecimal() or int(port) > 65535:
-        raise SettingsError(f"--metrics must be HOST:PORT or off, not {text!r}")
-    return host.strip("[]") or "127.0.0.1", int(port)
 
 
 @click.command()
@@ -42,7 +33,9 @@ def _address(text: str) -> tuple[str, int] | None:
 @option("--max-memory", type=click.IntRange(1), metavar="MB", help="The most for one feed's clustering.")
 @option("--metrics", default="127.0.0.1:9464", metavar="HOST:PORT|off", help="Metrics and health checks.")
 @option("--log-format", type=click.Choice(["auto", "json", "text"]), default="auto", help="Style of logs.")
+@click.pass_obj
 def command(
+    engine: EngineFactory | None,
     *,
     url: str,
     feeds: tuple[str, ...],
@@ -78,4 +71,4 @@ def command(
         drain=drain,
     )
     logs.configure(log_format)
-    serve(url, options, _address(metrics))
+    serve(url, options, metrics, engine)

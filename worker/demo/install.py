@@ -17,15 +17,13 @@ from worker.errors import StoreError
 
 SERVERS = ("redis-server", "valkey-server")
 _OLDEST_MAJOR = 7
-_CONDAS = ("micromamba", "mamba", "conda")
-# Each manager's commands. The last takes the package, which is the program's name or its first word.
-_MANAGERS = {
-    "apt-get": ("update -qq", "install -y --no-install-recommends {program}"),
-    "dnf": ("install -y {product}",),
-    "zypper": ("--non-interactive install {product}",),
-    "pacman": ("-S --noconfirm {product}",),
-    "apk": ("add {product}",),
-    "brew": ("install {product}",),
+_BY_HAND = {  # package managers that our tests cannot run, so their commands are only suggested
+    "brew": "brew install redis",
+    "dnf": "sudo dnf install valkey",
+    "zypper": "sudo zypper install valkey",
+    "pacman": "sudo pacman -S valkey",
+    "apk": "sudo apk add valkey",
+    "conda": "conda install -c conda-forge redis-server",
 }
 
 
@@ -52,18 +50,16 @@ def find_server(names: Sequence[str] = SERVERS) -> str | None:
     return next((program for program in found if program and _is_recent(program)), None)
 
 
-def _recipes(names: Sequence[str]) -> Iterator[tuple[str, list[list[str]]]]:
+def _recipes(name: str) -> Iterator[tuple[str, list[list[str]]]]:
     """What to say and what to run. conda-forge comes first, since it needs no root and starts no service."""
-    for conda in filter(shutil.which, _CONDAS):
-        prefix = str(_home() / names[0])
-        create = [conda, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", names[0]]
-        yield f"{names[0]} from conda-forge into {prefix}", [create]
-    for manager in filter(shutil.which, _MANAGERS):
-        root = [] if manager == "brew" or os.geteuid() == 0 else ["sudo"]
-        for name in names:
-            lines = [line.format(program=name, product=name.split("-")[0]) for line in _MANAGERS[manager]]
-            commands = [[*root, manager, *line.split()] for line in lines]
-            yield f"the system's {name} package, which may also start a service of its own", commands
+    if shutil.which("micromamba"):
+        prefix = str(_home() / name)
+        create = ["micromamba", "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge"]
+        yield f"{name} from conda-forge into {prefix}", [[*create, name]]
+    if shutil.which("apt-get"):
+        apt = ["sudo", "apt-get"] if os.geteuid() else ["apt-get"]
+        commands = [[*apt, "update", "-qq"], [*apt, "install", "-y", "--no-install-recommends", name]]
+        yield f"the system's {name} package, which may also start a service of its own", commands
 
 
 def _succeeds(command: list[str]) -> bool:
@@ -89,13 +85,16 @@ def ensure_server(names: Sequence[str] = SERVERS) -> str:
     if found := find_server(names):
         return found
     missing = f"{' or '.join(names)}, version {_OLDEST_MAJOR} or later"
-    for what, commands in _recipes(names):
+    for what, commands in _recipes(names[0]):
         print(f"PATH has no {missing}. Installing {what}:", file=sys.stderr)
         if all(map(_succeeds, commands)):
             _link(names[0])
             if found := find_server(names):
                 return found
-    raise StoreError(f"could not install {missing}: put one on PATH, or install micromamba and try again")
+    advice = next(
+        (f"run `{line}`" for name, line in _BY_HAND.items() if shutil.which(name)), "put one on PATH"
+    )
+    raise StoreError(f"found no {missing}: {advice}, or install micromamba, and try again")
 
 
 def main(names: Sequence[str]) -> None:

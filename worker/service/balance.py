@@ -4,8 +4,8 @@ import threading
 from collections.abc import Sequence
 
 
-class Share:
-    """`others` is always the number of feeds owned by each other live worker that was given the feed."""
+class FairShare:
+    """Counts the feeds that this worker owns. `others` has the same count for each rival for a feed."""
 
     def __init__(self, feeds: int) -> None:
         self._feeds = feeds

@@ -5,19 +5,17 @@ import threading
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
 
 import redis
 import structlog
 
 from worker.engine.protocol import Received, Remembered
 from worker.model import Document
-from worker.service.engine_process.child import Clustered
+from worker.service.context import WorkerContext
 from worker.service.engine_process.handle import WATCH_SECONDS, EngineProcess
+from worker.service.engine_process.messages import Clustered
 from worker.service.input_thread import Reader, Unusable, parse
-from worker.service.metrics import Monitor
-from worker.service.worker_options import Options
-from worker.store.connection.connect import Connection, NotReplicated
+from worker.store.connection.connect import NotReplicated
 from worker.store.input import Batch, Input
 from worker.store.keys import Keys
 from worker.store.state import State
@@ -28,20 +26,10 @@ from worker.wires.entry import entry_from_document
 _LOGGED_REJECTIONS = 10  # for each commit; the rejected stream has them all
 
 
-@dataclass(frozen=True)
-class Context:
-    """What all the feeds of a worker share."""
-
-    options: Options
-    connection: Connection
-    monitor: Monitor
-    token: str
-
-
 class Session:
     """After a doubtful error the checkpoint may have moved either way, so a session is never resumed."""
 
-    def __init__(self, context: Context, keys: Keys, resources: ExitStack) -> None:
+    def __init__(self, context: WorkerContext, keys: Keys, resources: ExitStack) -> None:
         self.doubtful: tuple[str, Changes] | None = None  # a commit that got no reply, with its id
         self.windows = 0
         self.commits = 0

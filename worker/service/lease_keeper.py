@@ -2,15 +2,13 @@
 
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 import structlog
 
 from worker.errors import StoreError, WireclusterError
-from worker.service.balance import Share
-from worker.service.engine_process.handle import EngineProcess
-from worker.service.feed_loop import Context
+from worker.service.balance import FairShare
+from worker.service.context import WorkerContext
 from worker.service.recovery import DRAIN_PATIENCE_SECONDS, Runner
 from worker.store.connection.connect import REDIS_ERRORS
 from worker.store.keys import Keys
@@ -22,12 +20,10 @@ _SURVEY_SECONDS = 1.0
 _GRACE_SECONDS = 1.5  # after which a free feed is taken even by a worker that has its share
 
 
-class Keeper:
-    """The lease only spares wasted work. Safety comes from the commit, which checks it inside Redis."""
+class LeaseKeeper:
+    """Runs the feed while this worker has its lease. That spares wasted work; the commit gives safety."""
 
-    def __init__(
-        self, context: Context, feed: str, share: Share, engines: Callable[[], EngineProcess]
-    ) -> None:
+    def __init__(self, context: WorkerContext, feed: str, share: FairShare) -> None:
         self.runner: Runner | None = None
         self.error: WireclusterError | None = None
         self.connected = False
@@ -36,7 +32,6 @@ class Keeper:
         self._options = context.options
         self._keys = Keys(feed)
         self._share = share
-        self._engines = engines
         self._lease = Lease(context.connection, self._keys, context.token, self._options.lease_seconds)
         self._log = structlog.get_logger().bind(feed=feed)
         self._wake = threading.Event()
@@ -109,7 +104,7 @@ class Keeper:
                 self._free_since, self._handed_over = None, False
                 self._context.monitor.owned.labels(feed).set(1)
                 self._log.info("took the feed")
-                self.runner = Runner(self._context, self._keys, self._engines(), self._wake)
+                self.runner = Runner(self._context, self._keys, self._context.start_engine(), self._wake)
         finally:
             if self.runner is None:
                 self._share.drop(feed)

@@ -21,7 +21,7 @@ FAILURES = ("crash", "timeout", "memory")
 
 
 class Monitor:
-    """Counters move only after a commit, so they count what subscribers can see."""
+    """Holds the metrics. Counters move only after a commit, so they count what subscribers can see."""
 
     def __init__(self, feeds: Iterable[str], reasons: Iterable[str]) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]

@@ -11,9 +11,10 @@ import structlog
 from worker.engine.protocol import Received, Remembered
 from worker.errors import StoreError, WireclusterError
 from worker.model import Document
+from worker.service.context import WorkerContext
 from worker.service.engine_process.handle import EngineFailure, EngineProcess, Stopped
 from worker.service.engine_process.poison import find_poison
-from worker.service.feed_loop import Context, Session
+from worker.service.feed_loop import Session
 from worker.store.connection.connect import REDIS_ERRORS
 from worker.store.keys import Keys
 from worker.window.changes import Changes
@@ -28,7 +29,9 @@ _WORDS = {"crash": "crashed", "timeout": "hung", "memory": "ran out of memory"}
 
 
 class Runner:
-    def __init__(self, context: Context, keys: Keys, engine: EngineProcess, ended: threading.Event) -> None:
+    def __init__(
+        self, context: WorkerContext, keys: Keys, engine: EngineProcess, ended: threading.Event
+    ) -> None:
         self.engine = engine
         self.stopping = threading.Event()
         self.finished = False
@@ -141,4 +144,4 @@ class Runner:
 
     def _replace_engine(self) -> None:
         self.engine.close()
-        self.engine = EngineProcess(self._context.options)
+        self.engine = self._context.start_engine()

@@ -1,4 +1,4 @@
-"""A worker: a keeper for each feed, and the metrics and health checks of them all."""
+"""A worker's main thread: starts a lease keeper for each feed, and serves metrics and health checks."""
 
 import gc
 import os
@@ -11,13 +11,18 @@ from contextlib import ExitStack
 from typing import get_args
 
 import structlog
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.responses import PlainTextResponse
+from starlette.types import Receive, Scope, Send
 
 from worker.errors import WireclusterError
-from worker.service.balance import Share
-from worker.service.endpoint import serving
+from worker.service.balance import FairShare
+from worker.service.context import WorkerContext
+from worker.service.engine_process.child import real_engine
 from worker.service.engine_process.handle import EngineFailure, EngineProcess
-from worker.service.feed_loop import Context
-from worker.service.lease_keeper import Keeper
+from worker.service.engine_process.messages import EngineFactory
+from worker.service.http_server import parse_address, serving
+from worker.service.lease_keeper import LeaseKeeper
 from worker.service.metrics import Monitor
 from worker.service.worker_options import Options
 from worker.store.connection.connect import Connection, connect
@@ -31,17 +36,20 @@ _STUCK_SECONDS = 120  # far beyond any run of socket timeouts
 _SLOW_START_SECONDS = 10
 
 
-class Worker:
-    def __init__(self, options: Options, connection: Connection) -> None:
+class Supervisor:
+    """Watches over the feeds' lease keepers, and keeps a standby's clustering process warm."""
+
+    def __init__(self, options: Options, connection: Connection, factory: EngineFactory) -> None:
         self.monitor = Monitor(options.feeds, (*get_args(Kind), "too_many_embargoes", "poison"))
         self._options = options
+        self._factory = factory
         self._stopping = False
-        self._share = Share(len(options.feeds))
+        self._share = FairShare(len(options.feeds))
         # A standby keeps one process warm, so that it takes over without loading anything.
         self._spare: EngineProcess | None = None
         self._sparing = threading.Lock()
-        context = Context(options, connection, self.monitor, new_token())
-        self._keepers = [Keeper(context, feed, self._share, self._engine) for feed in options.feeds]
+        context = WorkerContext(options, connection, self.monitor, new_token(), self._start_engine)
+        self._keepers = [LeaseKeeper(context, feed, self._share) for feed in options.feeds]
 
     def run(self) -> None:
         """Returns once every feed is drained, or released after `stop`."""
@@ -79,13 +87,27 @@ class Worker:
         """A signal handler, so it takes no lock."""
         self._stopping = True
 
-    def unhealthy(self) -> str | None:
-        """Only what a restart would mend. Redis being away is not that."""
+    async def answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The ASGI application behind `--metrics`. It serves no document's text."""
+        checks = {"/healthz": self._unhealthy, "/readyz": self._unready}
+        if scope["path"] == "/metrics":
+            reply = PlainTextResponse(
+                generate_latest(self.monitor.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4
+            )
+        elif scope["path"] in checks:
+            problem = checks[scope["path"]]()
+            reply = PlainTextResponse(f"{problem or 'ok'}\n", 503 if problem else 200)
+        else:
+            reply = PlainTextResponse("try /metrics, /healthz or /readyz\n", 404)
+        await reply(scope, receive, send)
+
+    def _unhealthy(self) -> str | None:
+        """Says what is wrong, if a restart would mend it. Redis being away is not that."""
         now = time.monotonic()
         stuck = any(each.thread.is_alive() and now - each.ticked > _STUCK_SECONDS for each in self._keepers)
         return "a feed's lease thread is stuck" if stuck else None
 
-    def unready(self) -> str | None:
+    def _unready(self) -> str | None:
         if self._stopping:
             return "stopping"
         if not all(keeper.connected for keeper in self._keepers):
@@ -98,10 +120,10 @@ class Worker:
             engines.append(spare)
         return bool(engines) and all(engine.ready for engine in engines)
 
-    def _engine(self) -> EngineProcess:
+    def _start_engine(self) -> EngineProcess:
         with self._sparing:
             engine, self._spare = self._spare, None
-        return engine or EngineProcess(self._options)
+        return engine or EngineProcess(self._options, self._factory)
 
     def _tend_spare(self) -> None:
         with self._sparing:
@@ -116,30 +138,29 @@ class Worker:
                 and not self._options.drain
                 and all(each.connected for each in self._keepers)
             ):
-                self._spare = EngineProcess(self._options)
+                self._spare = EngineProcess(self._options, self._factory)
 
 
-def serve(url: str, options: Options, metrics: tuple[str, int] | None) -> None:
+def serve(url: str, options: Options, metrics: str, factory: EngineFactory | None) -> None:
     """Runs a worker in this process until SIGTERM, SIGINT or the end of a drain."""
     log = structlog.get_logger()
+    address = None if metrics.lower() == "off" else parse_address(metrics, "--metrics")
     feeds = [Keys(feed) for feed in options.feeds]
     with ExitStack() as resources:
         connection = resources.enter_context(connect(url))
         warnings = {warning for keys in feeds for warning in check_server(connection, keys)}
-        worker, where = Worker(options, connection), "off"
-        if metrics is not None:
-            checks = {"/healthz": worker.unhealthy, "/readyz": worker.unready}
-            where = (
-                f"{metrics[0]}:{resources.enter_context(serving(metrics, worker.monitor.registry, checks))}"
-            )
+        supervisor = Supervisor(options, connection, factory or real_engine)
+        if address:
+            port = resources.enter_context(serving(supervisor.answer, address, "--metrics"))
+            metrics = f"{address[0]}:{port}"
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, worker.stop)
+            signal.signal(number, supervisor.stop)
         # The fork server is started as `python -c`, which would import any worker.py in the current folder.
         os.environ["PYTHONSAFEPATH"] = "1"
         sys.setswitchinterval(0.001)  # an arrival passes through several threads
         gc.freeze()
-        log.info("started", redis=connection.name, feeds=list(options.feeds), metrics=where)
+        log.info("started", redis=connection.name, feeds=list(options.feeds), metrics=metrics)
         for warning in sorted(warnings):
             log.warning(warning)
-        worker.run()
+        supervisor.run()
         log.info("stopped")

@@ -21,7 +21,6 @@ class Options:
     timeout_seconds: float = 60.0
     max_memory_mb: int | None = None
     drain: bool = False
-    engine: str = "worker.engine.engine:Engine"  # by name, so that only the child imports it
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.lease_seconds <= 3600:

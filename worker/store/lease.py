@@ -62,6 +62,8 @@ class Claim:
 
 
 class Lease:
+    """One worker's claims on one feed."""
+
     def __init__(self, connection: Connection, keys: Keys, token: str, seconds: float) -> None:
         self._connection = connection
         self._keys = keys

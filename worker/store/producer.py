@@ -58,7 +58,7 @@ def _is_passing(error: Exception) -> bool:
 
 
 class Producer:
-    """`sent` counts the documents that Redis and its replicas have confirmed."""
+    """Sends to one feed, and retries. `sent` counts the documents that Redis and its replicas confirmed."""
 
     def __init__(
         self,

@@ -3,7 +3,6 @@
 import gc
 import multiprocessing
 import os
-import pkgutil
 import sys
 import threading
 import traceback
@@ -14,60 +13,15 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 
-from worker.engine.protocol import Clusterer, Outcome, Received, Remembered
+from worker.engine.protocol import Clusterer
 from worker.errors import WireclusterError
-from worker.model import Assignment
+from worker.service.engine_process import messages
+from worker.service.engine_process.messages import Clustered, Done, EngineFactory, Failed, Ready
 from worker.settings import ClusterSettings
 
 
-class Read(Struct, tag=True):
-    documents: dict[str, Received]
-    assign: list[str]
-
-
-class Forget(Struct, tag=True):
-    keys: list[str]
-
-
-class Restore(Struct, tag=True):
-    remembered: Remembered
-
-
-class Recluster(Struct, tag=True):
-    keys: list[str]
-    now: float
-    withdrawn: list[str]
-
-
-class Ready(Struct, tag=True):
-    pass
-
-
-class Done(Struct, tag=True):
-    """Answers each request in turn. For Recluster it means begun, and Clustered follows."""
-
-    assignments: list[Assignment] = []
-
-
-class Clustered(Struct, tag=True):
-    outcome: Outcome
-
-
-class Failed(Struct, tag=True):
-    """The process's last words."""
-
-    message: str
-    out_of_memory: bool = False
-    exit_code: int | None = None  # for a failure to start, which no document caused
-
-
-Request = Read | Forget | Restore | Recluster
-Reply = Ready | Done | Clustered | Failed
-
-
-class _Server:
+class _Responder:
     """Reads and assigns on one thread and reclusters on another, so that arrivals never wait for a window."""
 
     engine: Clusterer
@@ -78,18 +32,18 @@ class _Server:
         self._quick = ThreadPoolExecutor(1)
         self._slow = ThreadPoolExecutor(1)
 
-    def serve(self, factory: str, settings: ClusterSettings) -> None:
+    def serve(self, factory: EngineFactory, settings: ClusterSettings) -> None:
         # Kernels warm up on the thread that will run them, while requests queue behind.
         started = self._slow.submit(self._guarded, self._start, factory, settings)
         self._quick.submit(started.result)
-        decode = msgspec.json.Decoder(Request).decode
+        decode = msgspec.json.Decoder(messages.Request).decode
         with suppress(EOFError, OSError):
             while True:
                 self._quick.submit(self._guarded, self._answer, decode(self._pipe.recv_bytes()))
 
-    def _start(self, factory: str, settings: ClusterSettings) -> None:
+    def _start(self, factory: EngineFactory, settings: ClusterSettings) -> None:
         try:
-            self.engine = pkgutil.resolve_name(factory)(settings)
+            self.engine = factory(settings)
             self.engine.warm_up()
         except WireclusterError as error:
             self._die(Failed(str(error), exit_code=error.exit_code))
@@ -98,20 +52,20 @@ class _Server:
         gc.freeze()
         self._send(Ready())
 
-    def _answer(self, request: Request) -> None:
+    def _answer(self, request: messages.Request) -> None:
         assignments = []
-        if isinstance(request, Read):
+        if isinstance(request, messages.Read):
             self.engine.read(request.documents)
             assignments = self.engine.assign(request.assign) if request.assign else []
-        elif isinstance(request, Forget):
+        elif isinstance(request, messages.Forget):
             self.engine.forget(request.keys)
-        elif isinstance(request, Restore):
+        elif isinstance(request, messages.Restore):
             self.engine.restore(request.remembered)
         self._send(Done(assignments))
-        if isinstance(request, Recluster):
+        if isinstance(request, messages.Recluster):
             self._slow.submit(self._guarded, self._recluster, request)
 
-    def _recluster(self, request: Recluster) -> None:
+    def _recluster(self, request: messages.Recluster) -> None:
         self._send(Clustered(self.engine.recluster(request.keys, request.now, request.withdrawn)))
 
     def _guarded(self, work: Callable[..., None], *arguments: object) -> None:
@@ -121,7 +75,7 @@ class _Server:
             # Not its message, which might quote a document.
             self._die(Failed(f"{type(error).__name__} {_place(error)}", isinstance(error, MemoryError)))
 
-    def _send(self, reply: Reply) -> None:
+    def _send(self, reply: messages.Reply) -> None:
         message = msgspec.json.encode(reply)
         with self._sending:
             self._pipe.send_bytes(message)
@@ -132,12 +86,18 @@ class _Server:
         os._exit(1)
 
 
+def real_engine(settings: ClusterSettings) -> Clusterer:
+    from worker.engine.engine import Engine  # only here, so that the worker itself loads no native code
+
+    return Engine(settings)
+
+
 def _place(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-4:]
     return "at " + " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
 
 
-def main(pipe: Connection, factory: str, settings: ClusterSettings) -> None:
+def main(pipe: Connection, factory: EngineFactory, settings: ClusterSettings) -> None:
     """Ends when the worker closes the pipe or dies."""
     # Nothing forks here, but under any other method numba's lock is a named semaphore, which a kill leaks.
     multiprocessing.set_start_method("fork", force=True)
@@ -145,5 +105,5 @@ def main(pipe: Connection, factory: str, settings: ClusterSettings) -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
     os.dup2(2, 1)
     sys.setswitchinterval(0.001)
-    _Server(pipe).serve(factory, settings)
+    _Responder(pipe).serve(factory, settings)
     os._exit(0)

@@ -16,8 +16,8 @@ import msgspec
 
 from worker.engine.protocol import Received, Remembered
 from worker.errors import WireclusterError
-from worker.service.engine_process import child
-from worker.service.engine_process.child import Clustered, Done, Failed, Ready
+from worker.service.engine_process import child, messages
+from worker.service.engine_process.messages import Clustered, Done, EngineFactory, Failed, Ready
 from worker.service.worker_options import Options
 
 WATCH_SECONDS = 0.1  # how often a busy process's time and memory are looked at
@@ -43,9 +43,12 @@ class Stopped(Exception):
 
 
 class EngineProcess:
-    """Requests never block. `wake` is set whenever `poll` has something new."""
+    """Sends requests to one clustering process, and watches its time and memory.
 
-    def __init__(self, options: Options) -> None:
+    Requests never block. `wake` is set whenever `poll` has something new.
+    """
+
+    def __init__(self, options: Options, factory: EngineFactory) -> None:
         self.wake = threading.Event()
         self.ready = False
         self.timeout_seconds = options.timeout_seconds
@@ -53,8 +56,9 @@ class EngineProcess:
         self.pending = 0  # requests that are not Done
         self.reclustering = False
         self._options = options
-        self._requests: queue.SimpleQueue[child.Request | None] = queue.SimpleQueue()
-        self._replies: deque[child.Reply] = deque()
+        self._factory = factory
+        self._requests: queue.SimpleQueue[messages.Request | None] = queue.SimpleQueue()
+        self._replies: deque[messages.Reply] = deque()
         self._begins: deque[int | None] = deque()  # for each pending request, the size of its window if any
         self._quick_deadline = self._slow_deadline = float("inf")
         self._measured = 0.0
@@ -70,19 +74,19 @@ class EngineProcess:
         """In small requests, so that each has the whole time limit and the first answer comes early."""
         self.known.update(documents)
         for part in _parts(documents):
-            self._send(child.Read(part, [key for key in part if key in assign]))
+            self._send(messages.Read(part, [key for key in part if key in assign]))
 
     def keep_only(self, keys: Collection[str]) -> None:
         if unwanted := self.known.difference(keys):
             self.known -= unwanted
-            self._send(child.Forget(list(unwanted)))
+            self._send(messages.Forget(list(unwanted)))
 
     def restore(self, remembered: Remembered) -> None:
-        self._send(child.Restore(remembered))
+        self._send(messages.Restore(remembered))
 
     def recluster(self, keys: list[str], now: float, withdrawn: Sequence[str] = ()) -> None:
         self.reclustering = True
-        self._send(child.Recluster(keys, now, list(withdrawn)), len(keys))
+        self._send(messages.Recluster(keys, now, list(withdrawn)), len(keys))
 
     def poll(self) -> Iterator[Done | Clustered]:
         """The replies so far, in order. Raises EngineFailure, or WireclusterError if it could not start."""
@@ -124,7 +128,7 @@ class EngineProcess:
             with _STARTING:
                 self._process.kill()
 
-    def _send(self, request: child.Request, window_size: int | None = None) -> None:
+    def _send(self, request: messages.Request, window_size: int | None = None) -> None:
         if not self.pending:
             self._quick_deadline = time.monotonic() + self.timeout_seconds
         self.pending += 1
@@ -154,10 +158,10 @@ class EngineProcess:
         """Starts the process, then receives from it until it ends."""
         # Children of one server that has imported the engine share its pages, and start in a moment.
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([child.__name__, self._options.engine.partition(":")[0]])
+        context.set_forkserver_preload([child.__name__, "worker.engine.engine"])
         try:
             pipe, far_end = context.Pipe()
-            arguments = (far_end, self._options.engine, self._options.clustering)
+            arguments = (far_end, self._factory, self._options.clustering)
             process = context.Process(target=child.main, args=arguments)
             with far_end, _STARTING:
                 # Sent to a whole group, these signals are the worker's to answer. The fork server and its
@@ -171,7 +175,7 @@ class EngineProcess:
         self._process = process
         sender = threading.Thread(target=self._write, args=(pipe,), daemon=True)
         sender.start()
-        decode = msgspec.json.Decoder(child.Reply).decode
+        decode = msgspec.json.Decoder(messages.Reply).decode
         try:
             while not self._closed:
                 self._receive(decode(pipe.recv_bytes()))
@@ -192,7 +196,7 @@ class EngineProcess:
             while (request := self._requests.get()) is not None:
                 pipe.send_bytes(msgspec.json.encode(request))
 
-    def _receive(self, reply: child.Reply) -> None:
+    def _receive(self, reply: messages.Reply) -> None:
         self._replies.append(reply)
         self.ready |= isinstance(reply, Ready)
         _FIRST_ANSWERED.set()

@@ -12,18 +12,28 @@ import redis
 from redis.exceptions import AskError, ClusterDownError, ReadOnlyError, TryAgainError
 
 from worker.errors import StoreError
-from worker.store.connection.line import Command, Line, NotReplicated
+from worker.store.connection.pinned_socket import Command, NotReplicated, PinnedSocket
 from worker.store.connection.topology import REDIS_ERRORS, Topology
 from worker.store.connection.url import Address, parse, redacted
 from worker.store.keys import INPUT_PATTERN, Keys, feed_of
 
-__all__ = ["REDIS_ERRORS", "Command", "Connection", "Line", "NotReplicated", "connect", "redacted"]
+__all__ = [
+    "REDIS_ERRORS",
+    "Command",
+    "Connection",
+    "Line",
+    "NotReplicated",
+    "PinnedSocket",
+    "connect",
+    "redacted",
+]
+Line = PinnedSocket
 
 _MOVING = (AskError, ClusterDownError, ReadOnlyError, TryAgainError)  # MovedError is an AskError
 
 
 class Connection:
-    """Safe to share between threads. Replies are bytes, in redis-py's RESP2 shapes."""
+    """Lends sockets to each feed's primary, from any thread. Replies are bytes, in RESP2's shapes."""
 
     def __init__(self, url: str) -> None:
         self.name = redacted(url)
@@ -44,21 +54,23 @@ class Connection:
 
         After any error, NotReplicated included, each command may or may not have taken effect.
         """
-        with self._borrowed(keys) as line:
-            replies = line.ask(*commands)
-            line.wait_for_replicas()
+        with self._borrowed(keys) as socket:
+            replies = socket.ask(*commands)
+            socket.wait_for_replicas()
             return replies
 
     def ask(self, keys: Keys, *commands: Command, errors: bool = False) -> list[Any]:
-        """`Line.ask`, on any free socket to the feed's primary."""
-        with self._borrowed(keys) as line:
-            return line.ask(*commands, errors=errors)
+        """`PinnedSocket.ask`, on any free socket to the feed's primary."""
+        with self._borrowed(keys) as socket:
+            return socket.ask(*commands, errors=errors)
 
-    def line(self, keys: Keys) -> Line:
+    def pinned_socket(self, keys: Keys) -> PinnedSocket:
         """A socket of the caller's own to this feed's primary."""
         socket = self.primary(keys).connection_pool.connection_class(**self._target.options)
         socket.connect()
-        return self._line(keys, socket)
+        return self._pin(keys, socket)
+
+    line = pinned_socket
 
     def feeds(self) -> list[str]:
         """The names of the feeds that have an input stream."""
@@ -86,22 +98,22 @@ class Connection:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _line(self, keys: Keys, socket: Any) -> Line:
-        return Line(self.topology, keys, socket, self._replica_counts.setdefault(socket.address, {}))
+    def _pin(self, keys: Keys, socket: Any) -> PinnedSocket:
+        return PinnedSocket(self.topology, keys, socket, self._replica_counts.setdefault(socket.address, {}))
 
     @contextlib.contextmanager
-    def _borrowed(self, keys: Keys) -> Iterator[Line]:
+    def _borrowed(self, keys: Keys) -> Iterator[PinnedSocket]:
         pool = self.primary(keys).connection_pool
         socket = pool.get_connection()
         try:
-            yield self._line(keys, socket)
+            yield self._pin(keys, socket)
         finally:
             pool.release(socket)
 
     def _socket_class(self, keys: Keys) -> type[Any]:
         topology = self.topology
 
-        class Routed(self._target.socket_class):  # type: ignore[name-defined,misc]
+        class RoutedSocket(self._target.socket_class):  # type: ignore[name-defined,misc]
             address: Address | None = None
 
             def connect(self) -> None:
@@ -127,7 +139,7 @@ class Connection:
                         f"this server is not the feed's primary, or the feed is moving: {error}"
                     ) from error
 
-        return Routed
+        return RoutedSocket
 
 
 def connect(url: str) -> Connection:

@@ -1,5 +1,7 @@
 """Checks at start that a server will keep what it is given."""
 
+from contextlib import closing
+
 from worker.errors import StoreError
 from worker.store.connection.connect import Connection
 from worker.store.keys import Keys
@@ -7,12 +9,8 @@ from worker.store.keys import Keys
 
 def check_server(connection: Connection, keys: Keys) -> list[str]:
     """Raises StoreError for a feed's primary that cannot be used, and returns warnings."""
-    with connection.explained():
-        line = connection.line(keys)
-        try:
-            info = line.info()
-        finally:
-            line.close()
+    with connection.explained(), closing(connection.pinned_socket(keys)) as socket:
+        info = socket.info()
     if info is None:
         return [
             "this user may not run INFO: see for yourself that maxmemory-policy is noeviction and AOF is on"

@@ -14,7 +14,7 @@ REDIS_ERRORS = (redis.RedisError, RedisClusterException, OSError)
 
 
 class Topology:
-    """An address of None is the Unix socket."""
+    """Knows where the servers are. An address of None is the Unix socket."""
 
     def __init__(self, target: Target) -> None:
         self._target = target
@@ -58,7 +58,7 @@ class Topology:
         return {self._known[0] if self._known else None}
 
     def consult_sentinels(self, keys: Keys) -> int:
-        """A primary that Sentinel has replaced goes on answering, and only asking shows that it has been.
+        """Locates the primary again, since one that Sentinel has replaced goes on answering.
 
         Returns how many replicas the Sentinels count, which includes one that is being promoted.
         """

@@ -24,11 +24,11 @@ class NotReplicated(redis.ConnectionError):
     """The primary took a write that a replica did not confirm, so a failover may undo it."""
 
 
-class Line:
-    """Replies are raw. It never reconnects, so all that it sees belongs to one history."""
+class PinnedSocket:
+    """Sends commands, and gives raw replies. It never reconnects, so all that it sees is of one history."""
 
     def __init__(self, topology: Topology, keys: Keys, socket: Any, counts: dict[int, float]) -> None:
-        """`counts` says when each number of replicas was last seen, and is shared by a server's lines."""
+        """`counts` says when each number of replicas was last seen, and is shared by a server's sockets."""
         self.address = socket.address
         self._topology = topology
         self._keys = keys

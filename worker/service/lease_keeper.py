@@ -11,12 +11,14 @@ from worker.service.balance import FairShare
 from worker.service.context import WorkerContext
 from worker.service.recovery import DRAIN_PATIENCE_SECONDS, Runner
 from worker.store.connection.connect import REDIS_ERRORS
+from worker.store.connection.safety import fullness
 from worker.store.keys import Keys
 from worker.store.lease import Claim, Lease
 from worker.store.progress import progress, waiting_since
 
 _TICK_SECONDS = 0.25
 _SURVEY_SECONDS = 1.0
+_REMINDER_SECONDS = 60
 _GRACE_SECONDS = 1.5  # after which a free feed is taken even by a worker that has its share
 
 
@@ -41,6 +43,8 @@ class LeaseKeeper:
         self._lease_ends: int | None = None
         self._renewed_by_other = False
         self._surveyed = 0.0
+        self._refusals: int | None = None  # Redis's count at the last survey
+        self._told_full = float("-inf")
         self.thread = threading.Thread(target=self._run, daemon=True)
 
     def stop(self) -> None:
@@ -115,6 +119,7 @@ class LeaseKeeper:
         connection.topology.consult_sentinels(keys)
         with suppress(*REDIS_ERRORS):  # the runner reports a broken key, and the lease does not depend on it
             if self.runner is not None:
+                self._watch_memory()
                 found = progress(connection, keys)
                 monitor.backlog.labels(keys.feed).set(found.backlog)
                 since = waiting_since(connection, keys, found, time.time())
@@ -123,6 +128,21 @@ class LeaseKeeper:
                 found = progress(connection, keys)
                 self._leaving |= not found.backlog and found.checkpoint.settled
 
+    def _watch_memory(self) -> None:
+        """Commits may run on a full server, so only its own counts show that senders are being refused."""
+        monitor, feed = self._context.monitor, self._keys.feed
+        share, refusals = fullness(self._context.connection, self._keys)
+        refused = 0 if self._refusals is None else max(0, refusals - self._refusals)
+        self._refusals = refusals
+        monitor.redis_memory.labels(feed).set(share)
+        monitor.refusals.labels(feed).inc(refused)
+        if (refused or (refusals and share >= 1)) and self.ticked - self._told_full > _REMINDER_SECONDS:
+            self._told_full = self.ticked
+            self._log.error(
+                "Redis is full, and refuses documents and withdrawals: "
+                "raise its maxmemory, or lower --window, --history or the archive's bounds"
+            )
+
     def _give_up(self, runner: Runner) -> None:
         runner.stop()
         self._share.drop(self._keys.feed)
@@ -130,7 +150,7 @@ class LeaseKeeper:
 
     def _retire(self, runner: Runner) -> None:
         self._give_up(runner)
-        self.runner = None
+        self.runner = self._refusals = None
         self.error = self.error or runner.error
         self._leaving |= runner.drained or runner.error is not None
         self._log.info("drained the feed" if runner.drained else "released the feed")

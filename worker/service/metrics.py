@@ -1,7 +1,7 @@
 """The worker's Prometheus metrics. All are labelled by feed, and none by cluster or document."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from prometheus_client import (
     CollectorRegistry,
@@ -12,12 +12,13 @@ from prometheus_client import (
     disable_created_metrics,
 )
 
-from worker.model import Metrics
+from worker.model import Event, Metrics, Story
 from worker.window.records import OUTCOMES
 from worker.window.tally import Tally
 
 _SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 7.5, 10, 15, 30, 60, 120, 300, 900)
 FAILURES = ("crash", "timeout", "memory")
+_STORY_EVENTS = ("created", "breaking", "merged", "split", "closed")
 
 
 class Monitor:
@@ -32,8 +33,11 @@ class Monitor:
         self.documents = self._counter("documents", "Input entries, by what became of them.", "outcome")
         self.rejections = self._counter("rejections", "Entries sent to the rejected stream.", "reason")
         self.lost = self._counter("lost_documents", "Entries that someone else removed before their window.")
+        self.lost_rejections = self._counter("lost_rejections", "Rejected entries dropped for want of room.")
+        self.story_events = self._counter("story_events", "Events of stories.", "type")
         self.windows = self._counter("windows", "Windows published.")
         self.redis_errors = self._counter("redis_errors", "Failed exchanges with Redis.")
+        self.refusals = self._counter("redis_full_refusals", "Commands that a full Redis refused, anyone's.")
         self.unreplicated = self._counter("unreplicated_commits", "Commits that a replica did not confirm.")
         self.failures = self._counter("engine_failures", "Failures of the clustering process.", "cause")
 
@@ -49,21 +53,27 @@ class Monitor:
             "oldest_waiting_timestamp_seconds", "When the oldest entry of the backlog arrived; 0 if none."
         )
         self.embargoed = self._gauge("embargoed_documents", "Documents waiting for their embargo to end.")
+        self.held = self._gauge("held_documents", "Documents held back until further notice.")
+        self.redis_memory = self._gauge("redis_memory_ratio", "Share of Redis's maxmemory that is in use.")
+        self.archived_documents = self._gauge("archive_documents", "Documents in the archive.")
+        self.archived_stories = self._gauge("archive_stories", "Stories in the archive.")
+        self.stories = self._gauge("stories", "Stories of two or more documents in the last window.")
+        self.breaking = self._gauge("breaking_stories", "Breaking stories in the last window.")
         self.last_publish = self._gauge("last_publish_timestamp_seconds", "When the last window was written.")
-        self.clusters = self._gauge("clusters", "Clusters in the last window.")
+        self.clusters = self._gauge("clusters", "Topics in the last window.")
         self.size = self._gauge("window_documents", "Documents in the last window.")
-        self.churn = self._gauge("churn_ratio", "Share of surviving documents that changed cluster.")
-        self.unassigned = self._gauge("unassigned_ratio", "Share of documents that fit no cluster.")
+        self.churn = self._gauge("churn_ratio", "Share of surviving documents that changed topic.")
+        self.unassigned = self._gauge("unassigned_ratio", "Share of documents that fit no topic.")
         self.duplicates = self._gauge("duplicate_ratio", "Share of documents that are reprints.")
-        self.quality = self._gauge("quality_ratio", "Share of nearest neighbours in the same cluster.")
+        self.quality = self._gauge("quality_ratio", "Share of nearest neighbours in the same topic.")
 
         # A series that appears with its first event hides that event from rate().
         labelled = {self.documents: OUTCOMES, self.rejections: tuple(reasons), self.failures: FAILURES}
+        labelled[self.story_events] = _STORY_EVENTS
+        plain = (self.lost, self.lost_rejections, self.windows, self.redis_errors, self.refusals)
         for feed in feeds:
-            for plain in (self.lost, self.windows, self.redis_errors, self.unreplicated, self.owned):
-                plain.labels(feed)
-            self.publish_delay.labels(feed)
-            self.arrival_delay.labels(feed)
+            for metric in (*plain, self.unreplicated, self.owned, self.publish_delay, self.arrival_delay):
+                metric.labels(feed)
             self.stages.labels(feed, "commit")
             for counter, values in labelled.items():
                 for value in values:
@@ -94,6 +104,14 @@ class Monitor:
         self.unassigned.labels(feed).set(window.unassigned)
         self.duplicates.labels(feed).set(window.duplicates)
         self.quality.labels(feed).set(window.quality)
+
+    def show_stories(self, feed: str, stories: Sequence[Story]) -> None:
+        self.stories.labels(feed).set(len(stories))
+        self.breaking.labels(feed).set(sum(each.breaking for each in stories))
+
+    def count_story_events(self, feed: str, events: Iterable[Event]) -> None:
+        for event in events:
+            self.story_events.labels(feed, event.type).inc()
 
     def disown(self, feed: str) -> None:
         """Drops the feed's gauges, which would otherwise contradict its next owner's."""

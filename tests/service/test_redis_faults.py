@@ -169,7 +169,7 @@ def test_updates_reach_back_to_the_snapshot_however_short_the_history(server, cl
     assert snapshot(client)["seq"] in [each["seq"] for each in updates(client)]
 
 
-@pytest.mark.parametrize("policy", ["allkeys-lru", "volatile-lru"])
+@pytest.mark.parametrize("policy", ["allkeys-lru", "allkeys-random"])
 def test_a_server_that_evicts_is_refused(server, client, policy):
     client.config_set("maxmemory-policy", policy)
     result = wirecluster("run", "--redis", server.url, "--metrics", "off")

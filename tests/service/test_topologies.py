@@ -11,7 +11,7 @@ import redis
 
 from tests.support.checker import check, key, send
 from tests.support.programs import WIRECLUSTER, program, server_program, wirecluster
-from tests.support.topologies import Cluster, client_of, replicated, sentinel
+from tests.support.topologies import Cluster, certified, client_of, replicated, sentinel
 from tests.support.workers import eventually
 from worker.demo.redis_server import PrivateServer, free_port
 from worker.errors import StoreError
@@ -89,26 +89,8 @@ def test_a_replica_is_refused(tmp_path):
     assert result.returncode == 4 and "is a replica" in result.stderr
 
 
-@pytest.fixture
-def tls(tmp_path):
-    """A server's TLS settings, and the query by which a URL trusts its certificate."""
-    certificate, secret = tmp_path / "cert.pem", tmp_path / "key.pem"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    command = [program("openssl"), *request.split(), "-keyout", secret, "-out", certificate]
-    subprocess.run(command, check=True, capture_output=True)
-    settings = [
-        "--tls-auth-clients",
-        "no",
-        "--tls-cert-file",
-        str(certificate),
-        "--tls-key-file",
-        str(secret),
-    ]
-    return [*settings, "--tls-ca-cert-file", str(certificate)], f"?ssl_ca_certs={certificate}"
-
-
-def test_tls_a_unix_socket_and_tls_through_sentinel(tmp_path_factory, tls, workers):
-    settings, trust = tls
+def test_tls_a_unix_socket_and_tls_through_sentinel(tmp_path_factory, tmp_path, workers):
+    settings, trust = certified(tmp_path, "IP:127.0.0.1")
     folder, port, watcher = tmp_path_factory.mktemp("s"), free_port(), free_port()  # a socket's path is short
     config = folder / "sentinel.conf"
     config.write_text(f"bind 127.0.0.1\nport 0\ndir {folder}\nsentinel monitor wires 127.0.0.1 {port} 1\n")
@@ -147,18 +129,6 @@ def test_tls_a_unix_socket_and_tls_through_sentinel(tmp_path_factory, tls, worke
             assert mistaken.returncode == 4 and "is a Sentinel" in mistaken.stderr
         finally:
             process.kill()
-
-
-def test_tls_in_a_cluster(tmp_path, tls, workers):
-    (settings, trust), port = tls, free_port()
-    arguments = f"--tls-port {port} --tls-cluster yes --cluster-enabled yes --cluster-port {free_port()}"
-    with PrivateServer(server_program(), tmp_path / "redis", [*settings, *arguments.split()]) as server:
-        client = client_of(server)
-        client.execute_command("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
-        eventually(lambda: client.cluster("INFO")["cluster_state"] == "ok")
-        ids = send(client, range(5))
-        workers.drain(f"rediss+cluster://127.0.0.1:{port}{trust}")
-        check(client, ids, seconds=0)
 
 
 def documented_user(client, name):

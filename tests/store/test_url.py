@@ -11,7 +11,7 @@ from worker.store.keys import Keys
 def test_a_sentinel_url_keeps_the_two_passwords_apart():
     target = parse("rediss+sentinel://me:p%40ss@one,[::1]:5000/wires/2?sentinel_password=other")
     assert (target.addresses, target.service) == ([("one", 26379), ("::1", 5000)], "wires")
-    assert target.socket_class is redis.SSLConnection
+    assert issubclass(target.socket_class, redis.SSLConnection)
     for options, expected in (
         (target.options, ("me", "p@ss", 2)),
         (target.sentinel_options, (None, "other", 0)),

@@ -1,12 +1,15 @@
-"""Sentinel, Cluster and a lossy proxy, all private and on loopback."""
+"""Sentinel, Cluster and proxies, all private and on loopback."""
 
 import contextlib
+import re
 import socket
 import subprocess
 import threading
 
+import hiredis
 import redis
 
+from tests.support import programs
 from tests.support.workers import eventually
 from worker.demo.redis_server import PrivateServer, free_port
 
@@ -18,13 +21,15 @@ def client_of(server):
 
 
 @contextlib.contextmanager
-def replicated(program, folder):
+def replicated(program, folder, arguments=()):
     """A primary and its replica, in step."""
-    with PrivateServer(program, folder / "primary", _QUICK_SYNC) as primary:
+    with PrivateServer(program, folder / "primary", [*_QUICK_SYNC, *arguments]) as primary:
         following = [*_QUICK_SYNC, "--replicaof", "127.0.0.1", str(primary.port)]
         with PrivateServer(program, folder / "replica", following) as replica:
             client = client_of(primary)
-            eventually(lambda: client.pipeline(False).set("x", 1).delete("x").wait(1, 200).execute()[-1])
+            eventually(
+                lambda: client.publish("x", 1) or client.info("replication").get("slave0", {}).get("offset")
+            )
             yield primary, replica
 
 
@@ -56,6 +61,16 @@ def sentinel(program, folder, password="watchword"):
         finally:
             process.kill()
             process.wait()
+
+
+def certified(folder, subject):
+    """A server's TLS settings, and the query by which a URL trusts its certificate."""
+    certificate, secret = folder / "cert.pem", folder / "key.pem"
+    request = f"req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName={subject}"
+    programs.succeed(programs.program("openssl"), *request.split(), "-keyout", secret, "-out", certificate)
+    settings = ["--tls-auth-clients", "no", "--tls-key-file", str(secret)]
+    settings += ["--tls-cert-file", str(certificate), "--tls-ca-cert-file", str(certificate)]
+    return settings, f"?ssl_ca_certs={certificate}"
 
 
 class Cluster:
@@ -135,6 +150,7 @@ class LossyProxy:
     def __init__(self, server):
         self.marker = None
         self.dropped = 0
+        self.before_dropping = lambda: None
         self.port = server.port
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"redis://127.0.0.1:{self.listener.getsockname()[1]}/0"
@@ -163,9 +179,37 @@ class LossyProxy:
                     self.marker = None
                     doomed.set()
                 if not requests and doomed.is_set():
+                    self.before_dropping()
                     self.dropped += 1
                     break
                 sink.sendall(data)
         with contextlib.suppress(OSError):
             sink.shutdown(socket.SHUT_RDWR)
         source.close()
+
+
+class FussyProxy(LossyProxy):
+    """Notes in `faults` each request that a provider's proxy is reported to refuse."""
+
+    def __init__(self, server):
+        self.faults, self.longest = set(), 0
+        super().__init__(server)
+
+    def _pump(self, source, sink, requests, doomed):
+        reader = hiredis.Reader()
+        with contextlib.suppress(OSError):
+            while data := source.recv(1 << 20):
+                reader.feed(data if requests else b"")
+                while request := reader.gets():
+                    self._inspect(request)
+                sink.sendall(data)
+        with contextlib.suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)
+        source.close()
+
+    def _inspect(self, request):
+        self.longest = max(self.longest, len(request))
+        if request[0] == b"EVAL":
+            script = re.sub(r"--.*", "", request[1].decode())
+            literal = r"redis\.p?call\('\w+', ('\w+', )?KEYS\[\d+\][,)]"
+            self.faults.update(re.findall(r"redis\.p?call\(.*", re.sub(literal, "", script)))

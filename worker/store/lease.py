@@ -8,36 +8,47 @@ from dataclasses import dataclass
 from worker.store.connection.connect import Connection
 from worker.store.keys import Keys
 
-# KEYS: lease, workers. ARGV: token, lease in ms, '1' to take a free lease, presence in ms, feeds owned or ''.
+# KEYS: lease, workers, clock.
+# ARGV: token, lease in ms, '1' to take a free lease, presence in ms, feeds owned or ''.
+# Each field of `workers` holds a deadline and a value: a worker's count of feeds or, under 'lease', the
+# owner's token. That copy has no expiry, so it stands when a full server evicts the lease.
 # Returns whether the token holds the lease, when it ends, and each other live worker's count of feeds.
 _CLAIM = """#!lua flags=allow-oom
-local token, owner, others = ARGV[1], redis.call('GET', KEYS[1]), {}
-if owner == token or (not owner and ARGV[3] == '1') then
-  redis.call('SET', KEYS[1], token, 'PX', ARGV[2])
-  owner = token
-end
-if ARGV[5] ~= '' then
-  -- The server's clock, by way of an expiry: workers' clocks differ, and TIME may be denied.
-  redis.call('HSET', KEYS[2], token, '')
-  redis.call('PEXPIRE', KEYS[2], 60000)
-  local now = redis.call('PEXPIRETIME', KEYS[2]) - 60000
-  redis.call('HSET', KEYS[2], token, string.format('%.0f %s', now + ARGV[4], ARGV[5]))
-  local workers = redis.call('HGETALL', KEYS[2])
-  for i = 1, #workers, 2 do
-    local deadline, load = string.match(workers[i + 1], '(%d+) (%d+)')
-    if not deadline or tonumber(deadline) < now then
-      redis.call('HDEL', KEYS[2], workers[i])
-    elseif workers[i] ~= token then
-      others[#others + 1] = tonumber(load)
-    end
+-- The server's clock, by way of an expiry: workers' clocks differ, and TIME may be denied.
+redis.call('SET', KEYS[3], '', 'PX', 60000)
+local now = redis.call('PEXPIRETIME', KEYS[3]) - 60000
+redis.call('DEL', KEYS[3])
+
+local token, others = ARGV[1], {}
+local owner = redis.call('GET', KEYS[1])
+local ends = redis.call('PEXPIRETIME', KEYS[1])
+local fields = redis.call('HGETALL', KEYS[2])
+for i = 1, #fields, 2 do
+  local deadline, value = string.match(fields[i + 1], '(%d+) (.+)')
+  if not deadline or tonumber(deadline) < now then
+    redis.call('HDEL', KEYS[2], fields[i])
+  elseif fields[i] == 'lease' then
+    if not owner then owner, ends = value, tonumber(deadline) end
+  elseif fields[i] ~= token then
+    others[#others + 1] = tonumber(value)
   end
 end
-return { owner == token and 1 or 0, redis.call('PEXPIRETIME', KEYS[1]), others }
+if owner == token or (not owner and ARGV[3] == '1') then
+  owner, ends = token, now + ARGV[2]
+  redis.call('SET', KEYS[1], token, 'PX', ARGV[2])
+  redis.call('HSET', KEYS[2], 'lease', string.format('%.0f %s', ends, token))
+end
+if ARGV[5] ~= '' then
+  redis.call('HSET', KEYS[2], token, string.format('%.0f %s', now + ARGV[4], ARGV[5]))
+end
+return { owner == token and 1 or 0, ends, others }
 """
 
-# KEYS: lease, workers. ARGV: token, '1' to leave the list of workers too.
+# KEYS: as above. ARGV: token, '1' to leave the list of workers too.
 _RELEASE = """#!lua flags=allow-oom
 if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end
+local copy = redis.call('HGET', KEYS[2], 'lease') or ''
+if string.match(copy, ' (.+)') == ARGV[1] then redis.call('HDEL', KEYS[2], 'lease') end
 if ARGV[2] == '1' then redis.call('HDEL', KEYS[2], ARGV[1]) end
 return 1
 """
@@ -67,7 +78,7 @@ class Lease:
     def __init__(self, connection: Connection, keys: Keys, token: str, seconds: float) -> None:
         self._connection = connection
         self._keys = keys
-        self._arguments = (2, keys.lease, keys.workers, token)
+        self._arguments = (3, keys.lease, keys.workers, keys.prefix + "clock", token)
         self._milliseconds = int(seconds * 1000)
 
     def claim(self, take: bool, load: int | None) -> Claim:

@@ -1,6 +1,7 @@
 """Adds documents to a feed's input, each once, however often a batch has to be sent."""
 
 import contextlib
+import itertools
 import logging
 import secrets
 import threading
@@ -19,32 +20,34 @@ from worker.wires.entry import entry_from_document
 PATIENCE_SECONDS = 60.0  # longer than a Sentinel or Cluster failover takes
 MAX_MARKS = 1_000_000
 
-_BATCH_DOCUMENTS = 500
+_BATCH_WORDS = 3900  # ElastiCache Serverless refuses a request of 4,000
 _BATCH_BYTES = 2**20  # keeps the script to a few milliseconds, during which Redis serves nobody else
 _LINGER_SECONDS = 0.02
-_RECEIPT_MILLISECONDS = 86_400_000  # a poller can outwait an outage this long, and still double nothing
+_MAX_SENDERS = 100_000  # a sender that ends well takes its receipt away, so few stay
 _PASSING = ("OOM", "NOREPLICAS", "MASTERDOWN", "BUSY ")
 
 _log = logging.getLogger("wirecluster")
 
 _SCRIPT = f"""#!lua
--- KEYS: the input stream; this sender's receipt, the number of its last batch; the pollers' marks.
--- ARGV: the batch's number; the count of marks; each mark's score and name; each entry's length and content.
-if tonumber(redis.call('GET', KEYS[2]) or 0) >= tonumber(ARGV[1]) then
-  return redis.call('PEXPIRE', KEYS[2], {_RECEIPT_MILLISECONDS}) -- WAIT needs a write to wait for
-end
-local entries = 3 + 2 * ARGV[2]
+-- KEYS: the input stream; each sender's receipt, which is the number of its last batch; the pollers' marks.
+-- ARGV: the sender; the batch's number; the count of marks; each mark's score and name; each entry's length
+-- and content. Receipts have no expiry, or a full server might evict one, and a batch be added twice.
+local receipt = redis.call('ZMSCORE', KEYS[2], ARGV[1])[1] or 0
 -- There is no rollback, so whatever could fail after the first XADD is tried before it.
-redis.call('SET', KEYS[2], ARGV[1] - 1, 'PX', {_RECEIPT_MILLISECONDS})
-if entries > 3 then redis.call('ZREMRANGEBYRANK', KEYS[3], 0, {-MAX_MARKS - 1}) end
+redis.call('ZREMRANGEBYRANK', KEYS[2], 0, {-_MAX_SENDERS - 1})
+redis.call('ZADD', KEYS[2], -1, ARGV[1]) -- even a repeat must write something, for WAIT to wait for
+redis.call('ZADD', KEYS[2], receipt, ARGV[1])
+if tonumber(receipt) >= tonumber(ARGV[2]) then return 0 end
+local entries = 4 + 2 * ARGV[3]
+if entries > 4 then redis.call('ZREMRANGEBYRANK', KEYS[3], 0, {-MAX_MARKS - 1}) end
 local at = entries
 while at <= #ARGV do
   local last = at + ARGV[at]
   redis.call('XADD', KEYS[1], '*', unpack(ARGV, at + 1, last))
   at = last + 1
 end
-redis.call('SET', KEYS[2], ARGV[1], 'PX', {_RECEIPT_MILLISECONDS})
-for mark = 3, entries - 1, 2 do redis.call('ZADD', KEYS[3], ARGV[mark], ARGV[mark + 1]) end
+redis.call('ZADD', KEYS[2], ARGV[2], ARGV[1])
+for mark = 4, entries - 1, 2 do redis.call('ZADD', KEYS[3], ARGV[mark], ARGV[mark + 1]) end
 return 1
 """
 
@@ -55,6 +58,12 @@ def _is_passing(error: Exception) -> bool:
     if isinstance(error, redis.ResponseError):
         return isinstance(error, redis.OutOfMemoryError) or str(error).startswith(_PASSING)
     return True
+
+
+def _words(document: Document) -> Command:
+    """A document's entry as the script takes it: the number of words, and then the words."""
+    entry = entry_from_document(document)
+    return [2 * len(entry), *itertools.chain.from_iterable(entry.items())]
 
 
 class Producer:
@@ -72,45 +81,45 @@ class Producer:
         self._keys = keys
         self._patience_seconds = patience_seconds
         self._notify = notify
-        self._receipt = f"{keys.prefix}sender:{secrets.token_hex(12)}"
-        self._marks = f"{keys.prefix}seen:1"  # the number is that of the marks' format
-        self._batches = 0
+        self._name = secrets.token_hex(12)
+        self._batch = 0  # the last one's number, which is also its time in ms, so that old receipts go first
         self._retried = False
 
     def send(self, documents: Iterable[Document]) -> None:
         """Sends in batches. If `documents` is slow, like a pipe, what it gave does not wait for more."""
-        pending: list[Document] = []
+        pending: list[Command] = []
         lock, finished = threading.Lock(), threading.Event()
         failures: list[StoreError] = []
-        size = 0
+        words = size = 0
 
         def flush() -> None:
-            nonlocal size
+            nonlocal words, size
             batch = pending.copy()
             pending.clear()  # first, so that an interrupted batch is not sent again under a new number
-            size = 0
+            words = size = 0
             if batch and not failures:
                 try:
-                    self.deliver(batch, {})
+                    self._add(batch, {})
                 except StoreError as error:
                     failures.append(error)
 
         def flush_leftovers() -> None:
-            batches = self._batches
+            batch = self._batch
             while not finished.wait(_LINGER_SECONDS):
                 with lock:
-                    if batches == self._batches:
+                    if batch == self._batch:
                         flush()
-                    batches = self._batches
+                    batch = self._batch
 
         timer = threading.Thread(target=flush_leftovers, daemon=True)
         timer.start()
         try:
             for document in documents:
                 with lock:
-                    pending.append(document)
+                    pending.append(_words(document))
+                    words += len(pending[-1])
                     size += 3 * len(document.text)
-                    if len(pending) >= _BATCH_DOCUMENTS or size >= _BATCH_BYTES:
+                    if words >= _BATCH_WORDS or size >= _BATCH_BYTES:
                         flush()
                 if failures:
                     break
@@ -120,27 +129,36 @@ class Producer:
                 flush()
         if failures:
             raise failures[0]
-        if self._batches and not self._retried:  # so no copy of a batch can still be on its way
-            with contextlib.suppress(*REDIS_ERRORS):  # it expires anyway
-                self._connection.primary(self._keys).delete(self._receipt)
+        if self._batch and not self._retried:  # so no copy of a batch can still be on its way
+            with contextlib.suppress(*REDIS_ERRORS):  # later senders push it out anyway
+                self._connection.primary(self._keys).zrem(self._keys.prefix + "senders", self._name)
 
     def deliver(self, documents: Sequence[Document], marks: Mapping[bytes, int]) -> None:
         """Adds the documents and records the marks, as one step."""
-        self._batches += 1
-        command: list[str | bytes | int] = ["EVAL", _SCRIPT, 3, self._keys.input, self._receipt, self._marks]
-        command += (self._batches, len(marks))
-        for name, score in marks.items():
-            command += (score, name)
-        for entry in map(entry_from_document, documents):
-            command.append(2 * len(entry))
-            for pair in entry.items():
-                command += pair
-        self._ask(command, len(documents))
-        self.sent += len(documents)
+        self._add(list(map(_words, documents)), marks)
 
     def recall(self, names: Sequence[bytes]) -> list[int]:
         """Each mark's score, or 0."""
-        return [int(float(score or 0)) for score in self._ask(("ZMSCORE", self._marks, *names))]
+        return [
+            int(float(score or 0)) for score in self._ask(("ZMSCORE", self._keys.prefix + "seen:1", *names))
+        ]
+
+    def _add(self, entries: Sequence[Command], marks: Mapping[bytes, int]) -> None:
+        keys, self._batch = self._keys, max(self._batch + 1, time.time_ns() // 10**6)
+        command: list[str | bytes | int] = [
+            "EVAL",
+            _SCRIPT,
+            3,
+            keys.input,
+            keys.prefix + "senders",
+            keys.prefix + "seen:1",
+        ]
+        command += (self._name, self._batch, len(marks))
+        for name, score in marks.items():
+            command += (score, name)
+        command += itertools.chain.from_iterable(entries)
+        self._ask(command, len(entries))
+        self.sent += len(entries)
 
     def _ask(self, command: Command, documents: int = 0) -> Any:
         deadline = time.monotonic() + self._patience_seconds

@@ -12,7 +12,8 @@ import redis
 from redis.exceptions import AskError, ClusterDownError, ReadOnlyError, TryAgainError
 
 from worker.errors import StoreError
-from worker.store.connection.pinned_socket import Command, NotReplicated, PinnedSocket
+from worker.store.connection.explain import Command, explain
+from worker.store.connection.pinned_socket import NotReplicated, PinnedSocket
 from worker.store.connection.topology import REDIS_ERRORS, Topology
 from worker.store.connection.url import Address, parse, redacted
 from worker.store.keys import INPUT_PATTERN, Keys, feed_of
@@ -32,6 +33,15 @@ Line = PinnedSocket
 _MOVING = (AskError, ClusterDownError, ReadOnlyError, TryAgainError)  # MovedError is an AskError
 
 
+class _Client(redis.Redis):
+    def execute_command(self, *command: Any, **options: Any) -> Any:
+        try:
+            return super().execute_command(*command, **options)  # type: ignore[no-untyped-call]
+        except redis.ResponseError as error:
+            explain(error, command)
+            raise
+
+
 class Connection:
     """Lends sockets to each feed's primary, from any thread. Replies are bytes, in RESP2's shapes."""
 
@@ -46,7 +56,7 @@ class Connection:
         """A client for this feed's keys. While they move to another server it raises ConnectionError."""
         if keys.feed not in self._clients:
             pool = redis.ConnectionPool(self._socket_class(keys), **self._target.options)
-            self._clients.setdefault(keys.feed, redis.Redis(connection_pool=pool))
+            self._clients.setdefault(keys.feed, _Client(connection_pool=pool))
         return self._clients[keys.feed]
 
     def write(self, keys: Keys, commands: Sequence[Command]) -> list[Any]:
@@ -54,15 +64,25 @@ class Connection:
 
         After any error, NotReplicated included, each command may or may not have taken effect.
         """
-        with self._borrowed(keys) as socket:
+        with self.borrowed(keys) as socket:
             replies = socket.ask(*commands)
             socket.wait_for_replicas()
             return replies
 
     def ask(self, keys: Keys, *commands: Command, errors: bool = False) -> list[Any]:
         """`PinnedSocket.ask`, on any free socket to the feed's primary."""
-        with self._borrowed(keys) as socket:
+        with self.borrowed(keys) as socket:
             return socket.ask(*commands, errors=errors)
+
+    @contextlib.contextmanager
+    def borrowed(self, keys: Keys) -> Iterator[PinnedSocket]:
+        """Any free socket to this feed's primary."""
+        pool = self.primary(keys).connection_pool
+        socket = pool.get_connection()
+        try:
+            yield self._pin(keys, socket)
+        finally:
+            pool.release(socket)
 
     def pinned_socket(self, keys: Keys) -> PinnedSocket:
         """A socket of the caller's own to this feed's primary."""
@@ -100,15 +120,6 @@ class Connection:
 
     def _pin(self, keys: Keys, socket: Any) -> PinnedSocket:
         return PinnedSocket(self.topology, keys, socket, self._replica_counts.setdefault(socket.address, {}))
-
-    @contextlib.contextmanager
-    def _borrowed(self, keys: Keys) -> Iterator[PinnedSocket]:
-        pool = self.primary(keys).connection_pool
-        socket = pool.get_connection()
-        try:
-            yield self._pin(keys, socket)
-        finally:
-            pool.release(socket)
 
     def _socket_class(self, keys: Keys) -> type[Any]:
         topology = self.topology

@@ -1,15 +1,13 @@
 """One socket to a feed's primary, and waiting there for the replicas."""
 
 import time
-from collections.abc import Sequence
 from typing import Any
 
 import redis
 
+from worker.store.connection.explain import Command, explain
 from worker.store.connection.topology import Topology
 from worker.store.keys import Keys
-
-Command = Sequence[str | bytes | int]
 
 _PIECE = 2**20
 _WAIT_MILLISECONDS = 1000
@@ -58,11 +56,23 @@ class PinnedSocket:
         return dict(line.split(":", 1) for line in lines if ":" in line)
 
     def wait_for_replicas(self) -> None:
-        """Returns once every replica has what this socket wrote."""
+        """Returns once every replica has what this socket wrote, or at once where there is no WAIT."""
         wanted = self._replicas_wanted()
-        if wanted and (confirmed := self.ask(("WAIT", wanted, _WAIT_MILLISECONDS))[0]) < wanted:
+        confirmed = self.wait(wanted, _WAIT_MILLISECONDS) if wanted else None
+        if confirmed is not None and confirmed < wanted:
             self._topology.locate(self._keys)
             raise NotReplicated(f"only {confirmed} of {wanted} replicas confirmed a write")
+
+    def wait(self, replicas: int, milliseconds: int) -> int | None:
+        """How many replicas confirmed. None where WAIT is missing or denied, in whatever words."""
+        (reply,) = self.ask(("WAIT", replicas, milliseconds), errors=True)
+        if isinstance(reply, int):
+            return reply
+        if str(reply).startswith(
+            ("BUSY", "WAIT cannot be used with replica")
+        ):  # it has WAIT, but not just now
+            raise redis.ConnectionError(str(reply))
+        return None
 
     def close(self) -> None:
         self._socket.disconnect()
@@ -71,9 +81,7 @@ class PinnedSocket:
         try:
             return self._socket.read_response()
         except redis.ResponseError as error:
-            if str(error).startswith("WRONGTYPE Operation"):  # Redis does not say which key
-                keys = [word for word in command if isinstance(word, str) and self._keys.prefix in word]
-                error.args = (f"WRONGTYPE {' or '.join(keys)} holds another kind of value",)
+            explain(error, command)
             return error
 
     def _replicas_wanted(self) -> int:
@@ -90,13 +98,13 @@ class PinnedSocket:
     def _count_replicas(self) -> int:
         info = self.info("replication")
         if info is None:  # asking for more replicas than there can be counts those that answer
-            (answered,) = self.ask(("WAIT", 1000, 10), errors=True)
-            return answered if isinstance(answered, int) else 0
+            return self.wait(1000, 10) or 0
         replicas = [
-            dict(pair.split("=", 1) for pair in text.split(","))
+            dict(pair.split("=", 1) for pair in text.split(",") if "=" in pair)
             for name, text in info.items()
             if name.removeprefix("slave").isdecimal()
         ]
         return sum(
-            each["state"] == "online" and int(each.get("lag", 0)) <= _REPLICA_LAG_SECONDS for each in replicas
+            each.get("state") == "online" and int(each.get("lag", 0)) <= _REPLICA_LAG_SECONDS
+            for each in replicas
         )

@@ -1,12 +1,13 @@
 """Redis URLs: those of redis-py, and two more schemes for Sentinel and Cluster."""
 
 import re
+import ssl
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from redis.backoff import NoBackoff
-from redis.connection import Connection, parse_url
+from redis.connection import Connection, SSLConnection, parse_url
 from redis.retry import Retry
 
 from worker.errors import SettingsError
@@ -15,6 +16,7 @@ Address = tuple[str, int]
 
 _SCHEME = re.compile(r"(rediss?)(?:\+(sentinel|cluster))?|unix")
 _TIMEOUT_SECONDS = 5.0
+_IP_ADDRESS_MISMATCH = 64  # OpenSSL's code
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,28 @@ class Target:
     options: dict[str, Any]
     service: str  # the name by which the Sentinels know the primary
     sentinel_options: dict[str, Any]
+
+
+class _NamedTls(SSLConnection):
+    """A Cluster may announce bare IP addresses, while its certificates hold only the name in the URL."""
+
+    def __init__(self, url_host: str, **options: Any) -> None:
+        super().__init__(**options)  # type: ignore[no-untyped-call]
+        self._url_host = url_host
+
+    def _connect(self) -> Any:
+        try:
+            return super()._connect()  # type: ignore[no-untyped-call]
+        except ssl.SSLCertVerificationError as error:
+            if error.verify_code != _IP_ADDRESS_MISMATCH:
+                raise
+        announced = self.host
+        with Connection._connect(self) as plain:  # type: ignore[no-untyped-call]
+            self.host = self._url_host
+            try:
+                return self._wrap_socket_with_ssl(plain)  # type: ignore[no-untyped-call]
+            finally:
+                self.host = announced
 
 
 def redacted(url: str) -> str:
@@ -78,6 +102,8 @@ def _target(url: str, transport: str | None, topology: str | None) -> Target:
     fixed: dict[str, Any] = options | {"decode_responses": False, "protocol": 2, "legacy_responses": True}
     fixed |= {"retry": Retry(NoBackoff(), 0), "retry_on_timeout": False, "retry_on_error": []}
     socket_class = fixed.pop("connection_class", Connection)
+    if socket_class is SSLConnection:
+        socket_class, fixed["url_host"] = _NamedTls, addresses[0][0]
     credentials = {name: fixed.pop(f"sentinel_{name}", None) for name in ("username", "password")}
     socket_class(**fixed)  # opens nothing, but refuses an unknown option now
     # A silent Sentinel is soon passed over, as the next one knows the same.

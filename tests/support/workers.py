@@ -7,7 +7,6 @@ import pkgutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 import urllib.error
 import urllib.request
@@ -46,10 +45,10 @@ def have_ended(processes):
 
 
 class Worker:
-    def __init__(self, url, log, arguments, engine, scratch):
+    def __init__(self, url, log, arguments, engine):
         start = ["-m", "worker"] if engine is REAL else ["-m", "tests.support.workers", engine]
         command = [sys.executable, *start, "run", "--redis", url, "--metrics", "127.0.0.1:0"]
-        environment = os.environ | {"PYTHONPATH": str(_ROOT), "TMPDIR": scratch}
+        environment = os.environ | {"PYTHONPATH": str(_ROOT)}
         self.log = log
         with log.open("wb") as output:
             self.process = subprocess.Popen(
@@ -110,11 +109,10 @@ class Workers:
     def __init__(self, folder):
         self.folder = folder
         self.started = []
-        self.scratch = tempfile.TemporaryDirectory()  # a killed worker leaves its fork server's socket
 
     def start(self, url, *arguments, engine=QUICK):
         log = self.folder / f"worker{len(self.started)}.log"
-        self.started.append(Worker(url, log, arguments, engine, self.scratch.name))
+        self.started.append(Worker(url, log, arguments, engine))
         return self.started[-1]
 
     def drain(self, url, *arguments, engine=QUICK):
@@ -131,7 +129,6 @@ class Workers:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(worker.pid, signal.SIGKILL)
                 worker.process.wait()
-        self.scratch.cleanup()
         for worker in self.started[-4:]:
             print(f"--- {worker.log.name}\n{worker.log.read_text()[-3000:]}")  # shown if the test failed
         assert not [each for worker in self.started for each in worker.logs("unexpected")]

@@ -1,7 +1,6 @@
 """A worker's main thread: starts a lease keeper for each feed, and serves metrics and health checks."""
 
 import gc
-import os
 import signal
 import sys
 import threading
@@ -15,12 +14,13 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.responses import PlainTextResponse
 from starlette.types import Receive, Scope, Send
 
-from worker.errors import WireclusterError
+from worker.errors import SettingsError, WireclusterError
 from worker.service.balance import FairShare
 from worker.service.context import WorkerContext
-from worker.service.engine_process.child import real_engine
 from worker.service.engine_process.handle import EngineFailure, EngineProcess
+from worker.service.engine_process.memory import Container
 from worker.service.engine_process.messages import EngineFactory
+from worker.service.engine_process.template import Template, real_engine
 from worker.service.http_server import parse_address, serving
 from worker.service.lease_keeper import LeaseKeeper
 from worker.service.metrics import Monitor
@@ -43,11 +43,12 @@ class Supervisor:
         self.monitor = Monitor(options.feeds, (*get_args(Kind), "too_many_embargoes", "poison"))
         self._options = options
         self._factory = factory
+        self._template: Template | None = None
         self._stopping = False
         self._share = FairShare(len(options.feeds))
         # A standby keeps one process warm, so that it takes over without loading anything.
         self._spare: EngineProcess | None = None
-        self._sparing = threading.Lock()
+        self._starting = threading.Lock()
         context = WorkerContext(options, connection, self.monitor, new_token(), self._start_engine)
         self._keepers = [LeaseKeeper(context, feed, self._share) for feed in options.feeds]
 
@@ -77,6 +78,8 @@ class Supervisor:
                 keeper.thread.join()
             if self._spare:
                 self._spare.close()
+            if self._template:
+                self._template.close()
         for keeper in self._keepers:
             if keeper.error:
                 raise keeper.error
@@ -121,12 +124,17 @@ class Supervisor:
         return bool(engines) and all(engine.ready for engine in engines)
 
     def _start_engine(self) -> EngineProcess:
-        with self._sparing:
+        with self._starting:
             engine, self._spare = self._spare, None
-        return engine or EngineProcess(self._options, self._factory)
+            return engine or self._fork()
+
+    def _fork(self) -> EngineProcess:
+        if self._template is None or not self._template.alive:
+            self._template = Template(self._factory, self._options.clustering, Container())
+        return EngineProcess(self._options, self._template)
 
     def _tend_spare(self) -> None:
-        with self._sparing:
+        with self._starting:
             if self._spare is not None:
                 try:
                     deque(self._spare.poll(), maxlen=0)
@@ -138,11 +146,13 @@ class Supervisor:
                 and not self._options.drain
                 and all(each.connected for each in self._keepers)
             ):
-                self._spare = EngineProcess(self._options, self._factory)
+                self._spare = self._fork()
 
 
 def serve(url: str, options: Options, metrics: str, factory: EngineFactory | None) -> None:
     """Runs a worker in this process until SIGTERM, SIGINT or the end of a drain."""
+    if sys.platform == "win32":
+        raise SettingsError("a worker needs Linux or macOS: on Windows, run it in WSL or in a container")
     log = structlog.get_logger()
     address = None if metrics.lower() == "off" else parse_address(metrics, "--metrics")
     feeds = [Keys(feed) for feed in options.feeds]
@@ -155,8 +165,6 @@ def serve(url: str, options: Options, metrics: str, factory: EngineFactory | Non
             metrics = f"{address[0]}:{port}"
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, supervisor.stop)
-        # The fork server is started as `python -c`, which would import any worker.py in the current folder.
-        os.environ["PYTHONSAFEPATH"] = "1"
         sys.setswitchinterval(0.001)  # an arrival passes through several threads
         gc.freeze()
         log.info("started", redis=connection.name, feeds=list(options.feeds), metrics=metrics)

@@ -1,7 +1,6 @@
 """The clustering process: the only place where document text meets native code."""
 
 import gc
-import multiprocessing
 import os
 import sys
 import threading
@@ -11,14 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import NoReturn
 
 import msgspec
 
 from worker.engine.protocol import Clusterer
 from worker.errors import WireclusterError
 from worker.service.engine_process import messages
-from worker.service.engine_process.messages import Clustered, Done, EngineFactory, Failed, Ready
-from worker.settings import ClusterSettings
+from worker.service.engine_process.memory import Container
+from worker.service.engine_process.messages import Clustered, Done, Failed, Ready
 
 
 class _Responder:
@@ -32,19 +32,18 @@ class _Responder:
         self._quick = ThreadPoolExecutor(1)
         self._slow = ThreadPoolExecutor(1)
 
-    def serve(self, factory: EngineFactory, settings: ClusterSettings) -> None:
-        # Kernels warm up on the thread that will run them, while requests queue behind.
-        started = self._slow.submit(self._guarded, self._start, factory, settings)
+    def serve(self, start: Callable[[], Clusterer], container: Container) -> None:
+        started = self._slow.submit(self._guarded, self._start, start, container)  # requests queue behind it
         self._quick.submit(started.result)
         decode = msgspec.json.Decoder(messages.Request).decode
         with suppress(EOFError, OSError):
             while True:
                 self._quick.submit(self._guarded, self._answer, decode(self._pipe.recv_bytes()))
 
-    def _start(self, factory: EngineFactory, settings: ClusterSettings) -> None:
+    def _start(self, start: Callable[[], Clusterer], container: Container) -> None:
         try:
-            self.engine = factory(settings)
-            self.engine.warm_up()
+            self.engine = start()
+            container.confine_this_process()
         except WireclusterError as error:
             self._die(Failed(str(error), exit_code=error.exit_code))
         except Exception as error:
@@ -86,24 +85,19 @@ class _Responder:
         os._exit(1)
 
 
-def real_engine(settings: ClusterSettings) -> Clusterer:
-    from worker.engine.engine import Engine  # only here, so that the worker itself loads no native code
-
-    return Engine(settings)
-
-
 def _place(error: BaseException) -> str:
     frames = traceback.extract_tb(error.__traceback__)[-4:]
     return "at " + " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
 
 
-def main(pipe: Connection, factory: EngineFactory, settings: ClusterSettings) -> None:
-    """Ends when the worker closes the pipe or dies."""
-    # Nothing forks here, but under any other method numba's lock is a named semaphore, which a kill leaks.
-    multiprocessing.set_start_method("fork", force=True)
-    with suppress(OSError):  # if the kernel must kill for memory, let it not be the process with the leases
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    os.dup2(2, 1)
-    sys.setswitchinterval(0.001)
-    _Responder(pipe).serve(factory, settings)
-    os._exit(0)
+def main(pipe: Connection, start: Callable[[], Clusterer], container: Container) -> NoReturn:
+    """Answers with the warm engine that `start` gives, until the worker closes the pipe or dies."""
+    try:
+        with suppress(
+            OSError
+        ):  # if the kernel must kill for memory, let it not be the process with the leases
+            Path("/proc/self/oom_score_adj").write_text("1000")
+        sys.setswitchinterval(0.001)
+        _Responder(pipe).serve(start, container)
+    finally:
+        os._exit(0)  # a fork must never return into the template's loop

@@ -1,7 +1,5 @@
 """The worker's handle on a clustering process, which may crash, hang or swell at any time."""
 
-import mmap
-import multiprocessing.connection
 import queue
 import signal
 import threading
@@ -9,25 +7,23 @@ import time
 from collections import deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from multiprocessing import resource_tracker
-from pathlib import Path
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 
 import msgspec
 
 from worker.engine.protocol import Received, Remembered
 from worker.errors import WireclusterError
-from worker.service.engine_process import child, messages
-from worker.service.engine_process.messages import Clustered, Done, EngineFactory, Failed, Ready
+from worker.service.engine_process import messages
+from worker.service.engine_process.memory import resident_bytes
+from worker.service.engine_process.messages import Clustered, Done, Failed, Ready
+from worker.service.engine_process.template import Template
 from worker.service.worker_options import Options
 
 WATCH_SECONDS = 0.1  # how often a busy process's time and memory are looked at
 _READ_DOCUMENTS = 250
 _READ_CHARACTERS = 2_000_000
 _DOCUMENTS_PER_TIMEOUT = 10_000
-
-_STARTING = threading.Lock()  # multiprocessing reaps other threads' children when it starts one
-_FIRST = threading.Lock()  # taken for good by the first process
-_FIRST_ANSWERED = threading.Event()
 
 
 class EngineFailure(Exception):
@@ -48,7 +44,7 @@ class EngineProcess:
     Requests never block. `wake` is set whenever `poll` has something new.
     """
 
-    def __init__(self, options: Options, factory: EngineFactory) -> None:
+    def __init__(self, options: Options, template: Template) -> None:
         self.wake = threading.Event()
         self.ready = False
         self.timeout_seconds = options.timeout_seconds
@@ -56,13 +52,13 @@ class EngineProcess:
         self.pending = 0  # requests that are not Done
         self.reclustering = False
         self._options = options
-        self._factory = factory
+        self._template = template
         self._requests: queue.SimpleQueue[messages.Request | None] = queue.SimpleQueue()
         self._replies: deque[messages.Reply] = deque()
         self._begins: deque[int | None] = deque()  # for each pending request, the size of its window if any
         self._quick_deadline = self._slow_deadline = float("inf")
         self._measured = 0.0
-        self._process: multiprocessing.process.BaseProcess | None = None
+        self._pid: int | None = None
         self._closed = False
         threading.Thread(target=self._run, daemon=True).start()
 
@@ -124,9 +120,8 @@ class EngineProcess:
     def close(self) -> None:
         self._closed = True
         self._requests.put(None)
-        if self._process is not None:
-            with _STARTING:
-                self._process.kill()
+        if self._pid is not None:
+            self._template.end(self._pid)
 
     def _send(self, request: messages.Request, window_size: int | None = None) -> None:
         if not self.pending:
@@ -136,43 +131,24 @@ class EngineProcess:
         self._requests.put(request)
 
     def _check_memory(self, now: float) -> None:
-        if self._process is None or now - self._measured < WATCH_SECONDS:
+        if self._pid is None or now - self._measured < WATCH_SECONDS:
             return
         self._measured, limit = now, self._options.memory_limit_bytes()
-        with suppress(OSError):  # it has just died, or this is not Linux
-            pages = int(Path(f"/proc/{self._process.pid}/statm").read_text().split()[1])
-            if pages * mmap.PAGESIZE > limit:
-                raise EngineFailure("memory", f"more memory than the limit (--max-memory {limit >> 20})")
+        if resident_bytes(self._pid) > limit:
+            raise EngineFailure("memory", f"more memory than the limit (--max-memory {limit >> 20})")
+        overfull = (self._template.container.room_bytes() or 0) < 0
+        if overfull and self._pid == max(self._template.forks.copy(), key=resident_bytes, default=0):
+            raise EngineFailure("memory", "the largest process of a container that is nearly out of memory")
 
     def _run(self) -> None:
-        """The worker's first process warms up alone, so that kernels are compiled once, not once a feed."""
-        first = _FIRST.acquire(blocking=False)
-        if not first:
-            _FIRST_ANSWERED.wait()
-        if not self._closed:
-            self._live()
-        if first:
-            _FIRST_ANSWERED.set()
-
-    def _live(self) -> None:
         """Starts the process, then receives from it until it ends."""
-        # Children of one server that has imported the engine share its pages, and start in a moment.
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([child.__name__, "worker.engine.engine"])
         try:
-            pipe, far_end = context.Pipe()
-            arguments = (far_end, self._factory, self._options.clustering)
-            process = context.Process(target=child.main, args=arguments)
-            with far_end, _STARTING:
-                # Sent to a whole group, these signals are the worker's to answer. The fork server and its
-                # children inherit this thread's mask, which starting the tracker later would undo.
-                resource_tracker.ensure_running()
-                signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
-                process.start()
+            pipe, far_end = Pipe()
+            with far_end:
+                self._pid = self._template.fork(far_end)
         except (OSError, EOFError) as error:
             self._receive(Failed(f"cannot start the clustering process: {error!r}"))
             return
-        self._process = process
         sender = threading.Thread(target=self._write, args=(pipe,), daemon=True)
         sender.start()
         decode = msgspec.json.Decoder(messages.Reply).decode
@@ -182,16 +158,14 @@ class EngineProcess:
         except msgspec.DecodeError as error:
             self._receive(Failed(f"an unusable result: {error}"))
         except (EOFError, OSError):
-            multiprocessing.connection.wait([process.sentinel], 5)
-            with _STARTING:
-                code = process.exitcode or 0
+            code = self._template.end(self._pid) or 0
             ending = f"signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exit code {code}"
             self._receive(Failed(ending, out_of_memory=code == -signal.SIGKILL))
         self.close()
         sender.join()
         pipe.close()
 
-    def _write(self, pipe: "multiprocessing.connection.Connection") -> None:
+    def _write(self, pipe: Connection) -> None:
         with suppress(OSError):  # the receiver reports the death
             while (request := self._requests.get()) is not None:
                 pipe.send_bytes(msgspec.json.encode(request))
@@ -199,7 +173,6 @@ class EngineProcess:
     def _receive(self, reply: messages.Reply) -> None:
         self._replies.append(reply)
         self.ready |= isinstance(reply, Ready)
-        _FIRST_ANSWERED.set()
         self.wake.set()
 
 

@@ -12,7 +12,7 @@ from worker.model import Document
 from worker.service.engine_process.handle import EngineFailure, EngineProcess
 from worker.service.engine_process.memory import Container, resident_bytes
 from worker.service.engine_process.template import Template
-from worker.service.worker_options import Options
+from worker.service.worker_options import WorkerOptions
 from worker.settings import ClusterSettings
 
 MB = 2**20
@@ -60,7 +60,7 @@ def fork(tmp_path):
     template, engines = Template(TreacherousEngine, ClusterSettings(), Container(tmp_path)), []
 
     def start(text):
-        engines.append(engine := EngineProcess(Options(), template))
+        engines.append(engine := EngineProcess(WorkerOptions(), template))
         engine.read({"key": Received(Document("id", "flood", text), 0)}, ())
         engine.recluster(["key"], 0)
         return engine

@@ -7,9 +7,9 @@ from worker.model import Document
 from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.lease import Lease
-from worker.store.state import State
+from worker.store.state import StateStore
 from worker.window.changes import Changes, Checkpoint, Shown
-from worker.window.records import Record
+from worker.window.records import Row
 
 KEYS = Keys("news")
 
@@ -20,7 +20,7 @@ def opened(server):
         assert Lease(connection, KEYS, "owner", 600).claim(take=True, load=0).mine
 
         def open_state(token="owner"):
-            state = State(connection.line(KEYS), KEYS, token, 1000)
+            state = StateStore(connection.line(KEYS), KEYS, token, 1000)
             return state, state.load(lambda fields: None)
 
         yield open_state
@@ -52,7 +52,7 @@ def test_an_update_id_that_was_used_leaves_the_checkpoint_alone(opened):
 
 
 def test_a_commit_may_have_more_fields_than_lua_can_unpack(opened):
-    records = {f"d{number}": Record("expired", number, "key", None) for number in range(9000)}
+    records = {f"d{number}": Row("expired", number, "key", None) for number in range(9000)}
     opened()[0].commit(Changes(records=records))
     state, saved = opened()
     assert saved.records == records
@@ -71,9 +71,9 @@ def test_state_in_the_first_format_still_opens(opened, client):
     }
     client.hset(KEYS.state, mapping=first_format)
     saved = opened()[1]
-    assert saved.checkpoint == Checkpoint(cursor="5-0", position=5, seq=3, update_time=9, published=1)
+    assert saved.checkpoint == Checkpoint(cursor="5-0", position=5, seq=3, update_time=9, clustered_through=1)
     assert saved.records == {
-        "a": Record(state="embargoed", order=2, key="abc", version=1.5, time=4102444800, entry="5-0")
+        "a": Row(state="embargoed", order=2, digest="abc", version=1.5, time=4102444800, entry="5-0")
     }
     assert saved.documents == {"a": Document("a", "央行")}
     assert saved.shown == {"b": Shown(cluster="c1", confidence=0.5, duplicate_of=None, order=1)}

@@ -13,7 +13,7 @@ from tests.support.engines import FirstWordEngine
 from worker.engine.protocol import Received, Remembered
 from worker.model import Document
 from worker.window.changes import Saved
-from worker.window.feed_state import Feed
+from worker.window.feed_state import FeedState
 from worker.window.ledger import Ledger
 from worker.window.schedule import WindowRule
 
@@ -43,7 +43,7 @@ class Bench:
                 assert record.position >= self.trimmed, "a live document was trimmed"
                 documents[id_] = self.sent[record.position]
         loaded = Saved(saved.checkpoint, saved.records, documents, saved.shown, saved.snapshot, saved.memory)
-        self.feed = Feed("news", self.rule, "", loaded, self.now, Ledger(**self.bounds))
+        self.feed = FeedState("news", self.rule, "", loaded, self.now, Ledger(**self.bounds))
         self.engine, self.result = FirstWordEngine(), None
         self.engine.restore(Remembered(saved.memory))
 
@@ -55,9 +55,12 @@ class Bench:
     def announce(self):
         ledger = self.feed.ledger
         self.engine.read(
-            {record.key: Received(ledger.documents[id_], record.time) for id_, record in ledger.live.items()}
+            {
+                record.digest: Received(ledger.documents[id_], record.time)
+                for id_, record in ledger.live.items()
+            }
         )
-        self.feed.announce(self.engine.assign([record.key for record in ledger.live.values()]), self.now)
+        self.feed.announce(self.engine.assign([record.digest for record in ledger.live.values()]), self.now)
 
     def begin(self):
         if self.feed.plan is None:

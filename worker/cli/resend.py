@@ -23,12 +23,12 @@ def command(url: str, feed: str, kinds: tuple[str, ...], entries: tuple[str, ...
 
     keys, moved, left = Keys(feed), 0, 0
     with connect(url) as connection, connection.explained():
-        for each in rejected.everything(connection, keys):
+        for id_, each in rejected.everything(connection, keys):
             if (kinds and each.kind not in kinds) or (entries and each.entry not in entries):
                 continue
             if not rejected.can_resend(each):
                 left += 1
-            elif dry_run or rejected.resend(connection, keys, each):
+            elif dry_run or rejected.resend(connection, keys, id_, each):
                 moved += 1
                 click.echo("\t".join(map(plain, (each.entry, each.kind, each.reason))))
     click.echo(f"{'Would resend' if dry_run else 'Resent'} {moved} to {feed}.", err=True)

@@ -56,10 +56,10 @@ def command(
     """Cluster the documents of one or more feeds, and publish the results."""
     from worker.service import logs
     from worker.service.supervisor import serve
-    from worker.service.worker_options import Options
+    from worker.service.worker_options import WorkerOptions
     from worker.window.schedule import WindowRule
 
-    options = Options(
+    options = WorkerOptions(
         feeds=feed_names(feeds) or ("",),
         rule=WindowRule(window, min(_STEP, window) if step is None else step, max_wait, max_age),
         clustering=clustering,

@@ -42,7 +42,7 @@ def command(url: str, feeds: tuple[str, ...], as_json: bool) -> None:
                     "rejected": found.rejected,
                     "rejections": [
                         {"entry": each.entry, "kind": each.kind, "reason": each.reason}
-                        for each in newest(connection, keys, _REJECTIONS)
+                        for each in newest(connection, keys, _REJECTIONS).values()
                     ],
                 }
             )

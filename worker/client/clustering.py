@@ -11,11 +11,12 @@ from worker.settings import ClusterSettings
 from worker.window.ledger import latest
 from worker.wires.record import document_from_record, record_of
 
-Item = str | Mapping[str, Any] | Document
-
 
 def cluster(
-    documents: Iterable[Item], settings: ClusterSettings | None = None, *, timezone: tzinfo | None = None
+    documents: Iterable[str | Mapping[str, Any] | Document],
+    settings: ClusterSettings | None = None,
+    *,
+    timezone: tzinfo | None = None,
 ) -> Window:
     """Clusters texts, mappings with a document's fields, or `Document`s.
 
@@ -31,7 +32,7 @@ def cluster(
     return cluster_documents(live, settings or ClusterSettings())
 
 
-def _read(items: Iterable[Item], timezone: tzinfo | None) -> Iterator[Document]:
+def _read(items: Iterable[object], timezone: tzinfo | None) -> Iterator[Document]:
     numbered: dict[str, bool] = {}
     for position, item in enumerate(items):
         try:

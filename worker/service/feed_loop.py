@@ -1,33 +1,32 @@
 """The loop that joins a feed's input, state, clustering process and commits, from one load to one error."""
 
-import math
 import threading
 import time
-from collections.abc import Iterable
 from contextlib import ExitStack
 
 import redis
 import structlog
 
-from worker.engine.protocol import Received, Remembered
+from worker.engine.protocol import Received
 from worker.model import Document
 from worker.service.context import WorkerContext
 from worker.service.engine_process.handle import WATCH_SECONDS, EngineProcess
 from worker.service.engine_process.messages import Clustered
-from worker.service.input_thread import Reader, Unusable, parse
+from worker.service.input_thread import InputThread, parse
 from worker.store.connection.connect import NotReplicated
 from worker.store.input import Batch, Input
 from worker.store.keys import Keys
-from worker.store.state import State
+from worker.store.state import StateStore
 from worker.window.changes import Changes, Fields, Rejection
-from worker.window.feed_state import Feed
+from worker.window.feed_state import FeedState
 from worker.wires.entry import entry_from_document
+from worker.wires.refusal import Refusal
 
 _LOGGED_REJECTIONS = 10  # for each commit; the rejected stream has them all
 
 
-class Session:
-    """After a doubtful error the checkpoint may have moved either way, so a session is never resumed."""
+class FeedLoop:
+    """Loads a feed and works on it. An error leaves the checkpoint in doubt, so it is never resumed."""
 
     def __init__(self, context: WorkerContext, keys: Keys, resources: ExitStack) -> None:
         self.doubtful: tuple[str, Changes] | None = None  # a commit that got no reply, with its id
@@ -40,9 +39,9 @@ class Session:
         self._log = structlog.get_logger().bind(feed=keys.feed)
         self._line = context.connection.line(keys)
         resources.callback(self._line.close)
-        self.state = State(self._line, keys, context.token, options.history)
+        self.state = StateStore(self._line, keys, context.token, options.history)
         saved = self.state.load(self._reread)
-        self.feed = Feed(keys.feed, options.rule, options.fingerprint(), saved, time.time())
+        self.feed = FeedState(keys.feed, options.rule, options.fingerprint(), saved, time.time())
         self._unread: int | None = None  # not known before the first read
         self._last_position: int | None = None  # where a drain stops reading
         if saved.snapshot and saved.checkpoint.published_at:
@@ -56,8 +55,8 @@ class Session:
         self.commit()  # proves the lease and the checkpoint before any work is spent
         if engine.ready:
             engine.finish(stop)
-        engine.restore(Remembered(feed.memory, documents=feed.snapshot.documents if feed.snapshot else []))
-        self._teach(engine, feed.ledger.live)
+        engine.restore(feed.remembered())
+        self._send(engine, feed.live())
         reader = self._open_reader(wake)
         while not stop.is_set():
             wake.clear()
@@ -67,7 +66,7 @@ class Session:
                 else:
                     self._take(engine, *result)
             now = time.time()
-            self._teach(engine, feed.release(now))
+            self._send(engine, feed.live(feed.release(now)))
             for reply in engine.poll():
                 if isinstance(reply, Clustered):
                     feed.publish(reply.outcome.window, reply.outcome.memory, time.time())
@@ -75,14 +74,14 @@ class Session:
                     feed.announce(reply.assignments, time.time())
 
             # The next window and the next read start before the commit, and overlap it.
-            self._plan(engine, reader, now)
-            if not feed.schedule.full() and not self._read_enough():
+            self._start_window(engine, reader, now)
+            if not feed.full() and not self._read_enough():
                 reader.ask()
             if feed.has_output() or (feed.has_changes() and not engine.pending):
                 self.commit()
             if self._read_enough() and feed.settled() and not engine.busy:
                 break
-            wake.wait(self._patience(engine))
+            wake.wait(min(feed.next_time(engine.ready) - time.time(), WATCH_SECONDS if engine.busy else 1.0))
         self.commit()
 
     def commit(self, new_input: bool = False) -> None:
@@ -126,7 +125,7 @@ class Session:
             )
 
     def expel(self, document: Document, reason: str) -> None:
-        record = self.feed.ledger.live[document.id]
+        record = self.feed.row(document.id)
         content = self.state.original(record) or [
             word for pair in entry_from_document(document).items() for word in pair
         ]
@@ -136,9 +135,9 @@ class Session:
         document = parse(fields, self._options.timezone)
         return document if isinstance(document, Document) else None
 
-    def _open_reader(self, wake: threading.Event) -> Reader:
+    def _open_reader(self, wake: threading.Event) -> InputThread:
         line, checkpoint = self._context.connection.line(self._keys), self.feed.checkpoint
-        reader = Reader(
+        reader = InputThread(
             Input(line, self._keys, checkpoint.cursor, checkpoint.position), self._options.timezone, wake
         )
         self._resources.callback(reader.close)
@@ -146,7 +145,7 @@ class Session:
             raise redis.ConnectionError("the feed has a new primary")
         return reader
 
-    def _restart_input(self, reader: Reader, wake: threading.Event) -> Reader:
+    def _restart_input(self, reader: InputThread, wake: threading.Event) -> InputThread:
         reader.close()
         self.feed.rewind()
         self.commit(new_input=True)
@@ -154,52 +153,38 @@ class Session:
         self._unread, self._last_position = None, None
         return self._open_reader(wake)
 
-    def _take(self, engine: EngineProcess, batch: Batch, parsed: list[Document | Unusable]) -> None:
+    def _take(self, engine: EngineProcess, batch: Batch, parsed: list[Document | Refusal]) -> None:
         feed, now, fresh = self.feed, time.time(), []
-        feed.skip(batch.lost)
+        feed.skip(batch.lost, 0)
         for (entry, fields), document in zip(batch.entries, parsed, strict=True):
-            if isinstance(document, Unusable):
-                feed.refuse(Rejection(entry, document.kind, document.reason, fields))
+            if isinstance(document, Refusal):
+                feed.refuse(Rejection(entry, document.kind, str(document), fields))
             elif feed.take(entry, document, fields, now):
                 fresh.append(document.id)
-        self._teach(engine, fresh)
-        feed.ledger.store_apart(batch.removed)  # someone else may have trimmed entries of the window
+        self._send(engine, feed.live(fresh))
+        feed.skip(0, batch.removed)
         self._unread = batch.unread
         if self._options.drain and self._last_position is None:
             self._last_position = feed.checkpoint.position + batch.unread
         if not batch.entries:
             self.state.verify()
 
-    def _teach(self, engine: EngineProcess, ids: Iterable[str]) -> None:
-        """Sends the engine what it has not read, and asks it to assign what subscribers have not seen."""
-        ledger, shown = self.feed.ledger, self.feed.shown
-        documents, assign = {}, set()
-        for id_ in ids:
-            if record := ledger.live.get(id_):
-                if id_ not in shown:
-                    assign.add(record.key)
-                if id_ not in shown or record.key not in engine.known:
-                    documents[record.key] = Received(ledger.documents[id_], record.time)
-        engine.read(documents, assign)
+    def _send(self, engine: EngineProcess, documents: dict[str, Received]) -> None:
+        """Has the engine read what it has not, and assign what subscribers have not seen."""
+        assign = {digest for digest, each in documents.items() if each.document.id not in self.feed.shown}
+        wanted = assign | (documents.keys() - engine.known)
+        engine.read({digest: each for digest, each in documents.items() if digest in wanted}, assign)
 
-    def _plan(self, engine: EngineProcess, reader: Reader, now: float) -> None:
-        feed = self.feed
-        if feed.plan is not None or not engine.ready:
-            return
+    def _start_window(self, engine: EngineProcess, reader: InputThread, now: float) -> None:
         # A window could not start before the engine has read its documents, so waiting for that is free,
         # and lets the rest of a burst in.
-        more_coming = self._unread != 0 or reader.holding or engine.pending > 0
-        if feed.schedule.due(now, more_coming) or (self._read_enough() and not feed.settled()):
-            keys = feed.begin_window(now)
-            engine.keep_only([*keys, *(feed.ledger.live[id_].key for id_ in feed.ledger.waiting)])
-            engine.recluster(keys, now)
+        feed, more_coming = self.feed, self._unread != 0 or reader.holding or engine.pending > 0
+        draining = self._read_enough() and not feed.settled() and not engine.reclustering
+        if engine.ready and (feed.due(now, more_coming) or draining):
+            digests = feed.begin_window(now)
+            engine.keep_only([*digests, *feed.waiting()])
+            engine.recluster(digests, now)
 
     def _read_enough(self) -> bool:
         """A drain ends with what the stream had when it began, however fast more arrives."""
         return self._last_position is not None and self.feed.checkpoint.position >= self._last_position
-
-    def _patience(self, engine: EngineProcess) -> float:
-        next_time = self.feed.ledger.next_release() or math.inf
-        if self.feed.plan is None and engine.ready:
-            next_time = min(next_time, self.feed.schedule.next_time())
-        return max(0.0, min(next_time - time.time(), WATCH_SECONDS if engine.busy else 1.0))

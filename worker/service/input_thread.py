@@ -3,7 +3,6 @@
 import queue
 import threading
 from collections import deque
-from dataclasses import dataclass
 from datetime import tzinfo
 
 from worker.model import Document
@@ -13,22 +12,16 @@ from worker.wires.entry import document_from_entry
 from worker.wires.refusal import Refusal
 
 
-@dataclass(frozen=True)
-class Unusable:
-    kind: str
-    reason: str
-
-
-def parse(fields: Fields, timezone: tzinfo | None) -> Document | Unusable:
+def parse(fields: Fields, timezone: tzinfo | None) -> Document | Refusal:
     try:
         return document_from_entry(dict(zip(fields[::2], fields[1::2], strict=True)), timezone)
     except Refusal as refusal:
-        return Unusable(refusal.kind, str(refusal))
+        return refusal
     except Exception as error:  # not even a fault of ours lets one entry stop the feed
-        return Unusable("poison", f"reading it raised {type(error).__name__}")
+        return Refusal("poison", f"reading it raised {type(error).__name__}")
 
 
-class Reader:
+class InputThread:
     def __init__(self, source: Input, timezone: tzinfo | None, wake: threading.Event) -> None:
         self.asked = False
         self.holding = False  # has entries that `poll` has not yet handed over
@@ -36,7 +29,7 @@ class Reader:
         self._timezone = timezone
         self._wake = wake
         self._requests: queue.SimpleQueue[bool] = queue.SimpleQueue()
-        self._results: deque[tuple[Batch, list[Document | Unusable]] | Exception] = deque()
+        self._results: deque[tuple[Batch, list[Document | Refusal]] | Exception] = deque()
         threading.Thread(target=self._run, daemon=True).start()
 
     def ask(self) -> None:
@@ -44,7 +37,7 @@ class Reader:
             self.asked = True
             self._requests.put(True)
 
-    def poll(self) -> tuple[Batch, list[Document | Unusable]] | None:
+    def poll(self) -> tuple[Batch, list[Document | Refusal]] | None:
         if not self._results:
             return None
         result = self._results.popleft()

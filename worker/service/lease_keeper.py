@@ -9,7 +9,7 @@ import structlog
 from worker.errors import StoreError, WireclusterError
 from worker.service.balance import FairShare
 from worker.service.context import WorkerContext
-from worker.service.recovery import DRAIN_PATIENCE_SECONDS, Runner
+from worker.service.recovery import DRAIN_PATIENCE_SECONDS, OwnedFeed
 from worker.store.connection.connect import REDIS_ERRORS
 from worker.store.connection.safety import fullness
 from worker.store.keys import Keys
@@ -26,7 +26,7 @@ class LeaseKeeper:
     """Runs the feed while this worker has its lease. That spares wasted work; the commit gives safety."""
 
     def __init__(self, context: WorkerContext, feed: str, share: FairShare) -> None:
-        self.runner: Runner | None = None
+        self.runner: OwnedFeed | None = None
         self.error: WireclusterError | None = None
         self.connected = False
         self.ticked = self._answered = time.monotonic()
@@ -108,7 +108,7 @@ class LeaseKeeper:
                 self._free_since, self._handed_over = None, False
                 self._context.monitor.owned.labels(feed).set(1)
                 self._log.info("took the feed")
-                self.runner = Runner(self._context, self._keys, self._context.start_engine(), self._wake)
+                self.runner = OwnedFeed(self._context, self._keys, self._context.start_engine(), self._wake)
         finally:
             if self.runner is None:
                 self._share.drop(feed)
@@ -143,12 +143,12 @@ class LeaseKeeper:
                 "raise its maxmemory, or lower --window, --history or the archive's bounds"
             )
 
-    def _give_up(self, runner: Runner) -> None:
+    def _give_up(self, runner: OwnedFeed) -> None:
         runner.stop()
         self._share.drop(self._keys.feed)
         self._context.monitor.disown(self._keys.feed)
 
-    def _retire(self, runner: Runner) -> None:
+    def _retire(self, runner: OwnedFeed) -> None:
         self._give_up(runner)
         self.runner = self._refusals = None
         self.error = self.error or runner.error

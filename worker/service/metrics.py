@@ -85,7 +85,7 @@ class Monitor:
         for reason, count in tally.rejections.items():
             self.rejections.labels(feed, reason).inc(count)
         self.lost.labels(feed).inc(tally.lost)
-        delays = {self.arrival_delay: tally.announced, self.publish_delay: tally.published}
+        delays = {self.arrival_delay: tally.announced, self.publish_delay: tally.clustered}
         for histogram, arrivals in delays.items():
             observe = histogram.labels(feed).observe
             for arrival in arrivals:

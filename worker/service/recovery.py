@@ -8,17 +8,17 @@ from functools import partial
 
 import structlog
 
-from worker.engine.protocol import Received, Remembered
+from worker.engine.protocol import Received
 from worker.errors import StoreError, WireclusterError
 from worker.model import Document
 from worker.service.context import WorkerContext
 from worker.service.engine_process.handle import EngineFailure, EngineProcess, Stopped
 from worker.service.engine_process.poison import find_poison
-from worker.service.feed_loop import Session
+from worker.service.feed_loop import FeedLoop
 from worker.store.connection.connect import REDIS_ERRORS
 from worker.store.keys import Keys
 from worker.window.changes import Changes
-from worker.window.feed_state import Feed
+from worker.window.feed_state import FeedState
 from worker.window.records import digest
 
 DRAIN_PATIENCE_SECONDS = 60  # a drain is a finite job, so unlike the service it gives up
@@ -28,7 +28,7 @@ _ENGINE_PAUSE_SECONDS = 30.0
 _WORDS = {"crash": "crashed", "timeout": "hung", "memory": "ran out of memory"}
 
 
-class Runner:
+class OwnedFeed:
     def __init__(
         self, context: WorkerContext, keys: Keys, engine: EngineProcess, ended: threading.Event
     ) -> None:
@@ -65,24 +65,24 @@ class Runner:
             self._ended.set()
 
     def _attempt(self) -> None:
-        session = None
+        loop = None
         try:
             with ExitStack() as resources:
-                session = Session(self._context, self._keys, resources)
-                if self._doubtful and self._doubtful[0] == session.state.commit_id:
-                    session.report(self._doubtful[1])
+                loop = FeedLoop(self._context, self._keys, resources)
+                if self._doubtful and self._doubtful[0] == loop.state.commit_id:
+                    loop.report(self._doubtful[1])
                 self._doubtful = None
                 try:
-                    session.run(self.engine, self.stopping)
+                    loop.run(self.engine, self.stopping)
                     self.drained = not self.stopping.is_set()
                 except EngineFailure as failure:
-                    self._recover(session, failure)
+                    self._recover(loop, failure)
         except (Stopped, WireclusterError):
             raise
         except Exception as error:
-            if session is not None:
-                self._doubtful = session.doubtful
-                if session.commits > 1:
+            if loop is not None:
+                self._doubtful = loop.doubtful
+                if loop.commits > 1:
                     self._pause, self._failing_since = 0.0, None
             self._retry_later(error)
 
@@ -97,23 +97,22 @@ class Runner:
         if self._context.options.drain and time.monotonic() - self._failing_since > DRAIN_PATIENCE_SECONDS:
             raise StoreError(f"cannot drain {self._keys.feed}: {error}")
 
-    def _recover(self, session: Session, failure: EngineFailure) -> None:
+    def _recover(self, loop: FeedLoop, failure: EngineFailure) -> None:
         """One failure may be chance, such as a kill from outside. The second in a row starts a search."""
         self._context.monitor.failures.labels(self._keys.feed, failure.cause).inc()
         self._log.warning(f"the clustering process {_WORDS[failure.cause]}", cause=str(failure))
         was_ready = self.engine.ready
         self._replace_engine()
-        self._engine_failures = 1 if session.windows else self._engine_failures + 1
+        self._engine_failures = 1 if loop.windows else self._engine_failures + 1
         self._pause = 0.0
-        session.commit()
+        loop.commit()
         if self._engine_failures < 2:
             return
-        ledger = session.feed.ledger
-        documents = [ledger.documents[id_] for id_ in ledger.live]
-        guilty = find_poison(documents, partial(self._trial, session.feed)) if was_ready else []
+        documents = [each.document for each in loop.feed.live().values()]
+        guilty = find_poison(documents, partial(self._trial, loop.feed)) if was_ready else []
         for document, cause in guilty:
-            session.expel(document, f"clustering {_WORDS[cause.cause]} on this document: {cause}")
-        session.commit()
+            loop.expel(document, f"clustering {_WORDS[cause.cause]} on this document: {cause}")
+        loop.commit()
         if guilty:
             self._engine_failures = 1
         elif self._engine_failures > 2:
@@ -124,15 +123,13 @@ class Runner:
             )
             self._pause = min(_ENGINE_PAUSE_SECONDS, self._engine_failures - 2)
 
-    def _trial(self, feed: Feed, documents: Sequence[Document], hasty: bool) -> EngineFailure | None:
+    def _trial(self, feed: FeedState, documents: Sequence[Document], hasty: bool) -> EngineFailure | None:
         keyed = {digest(document): Received(document, time.time()) for document in documents}
         engine, limit = self.engine, self._context.options.timeout_seconds
         engine.timeout_seconds = max(limit / 10, min(limit, 1.0)) if hasty else limit
         try:
             engine.keep_only(())
-            engine.restore(
-                Remembered(feed.memory, documents=feed.snapshot.documents if feed.snapshot else [])
-            )
+            engine.restore(feed.remembered())
             engine.read(keyed, keyed)
             engine.recluster(list(keyed), time.time())
             engine.finish(self.stopping)

@@ -24,7 +24,7 @@ from worker.service.engine_process.template import Template, real_engine
 from worker.service.http_server import parse_address, serving
 from worker.service.lease_keeper import LeaseKeeper
 from worker.service.metrics import Monitor
-from worker.service.worker_options import Options
+from worker.service.worker_options import WorkerOptions
 from worker.store.connection.connect import Connection, connect
 from worker.store.connection.safety import check_server
 from worker.store.keys import Keys
@@ -39,8 +39,8 @@ _SLOW_START_SECONDS = 10
 class Supervisor:
     """Watches over the feeds' lease keepers, and keeps a standby's clustering process warm."""
 
-    def __init__(self, options: Options, connection: Connection, factory: EngineFactory) -> None:
-        self.monitor = Monitor(options.feeds, (*get_args(Kind), "too_many_embargoes", "poison"))
+    def __init__(self, options: WorkerOptions, connection: Connection, factory: EngineFactory) -> None:
+        self.monitor = Monitor(options.feeds, get_args(Kind))
         self._options = options
         self._factory = factory
         self._template: Template | None = None
@@ -149,7 +149,7 @@ class Supervisor:
                 self._spare = self._fork()
 
 
-def serve(url: str, options: Options, metrics: str, factory: EngineFactory | None) -> None:
+def serve(url: str, options: WorkerOptions, metrics: str, factory: EngineFactory | None) -> None:
     """Runs a worker in this process until SIGTERM, SIGINT or the end of a drain."""
     if sys.platform == "win32":
         raise SettingsError("a worker needs Linux or macOS: on Windows, run it in WSL or in a container")

@@ -11,7 +11,7 @@ from worker.window.schedule import WindowRule
 
 
 @dataclass(frozen=True)
-class Options:
+class WorkerOptions:
     feeds: tuple[str, ...] = ("news",)
     rule: WindowRule = field(default_factory=WindowRule)
     clustering: ClusterSettings = field(default_factory=ClusterSettings)

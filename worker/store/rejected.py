@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from worker.store.connection.connect import Command, Connection
 from worker.store.keys import Keys
@@ -16,15 +15,6 @@ _PAGE = 100
 
 # An original field with one of our names gains an underscore, and so does one that looks as if it had.
 _OURS = re.compile(rb"_*(reason|kind|entry|packed|truncated)")
-
-
-@dataclass(frozen=True)
-class Rejected:
-    id: str  # in the rejected stream
-    entry: str
-    kind: str
-    reason: str
-    content: Fields | None  # None if it was too large to keep whole
 
 
 def command(keys: Keys, rejection: Rejection) -> Command:
@@ -42,7 +32,7 @@ def command(keys: Keys, rejection: Rejection) -> Command:
     return ("XADD", keys.rejected, "MAXLEN", "~", KEPT, "*", *words)
 
 
-def _read(id_: bytes, words: Fields) -> Rejected:
+def _read(id_: bytes, words: Fields) -> tuple[str, Rejection]:
     ours = {}
     content: Fields = []
     for name, value in zip(words[::2], words[1::2], strict=True):
@@ -55,21 +45,20 @@ def _read(id_: bytes, words: Fields) -> Rejected:
     if "packed" in ours:
         content = [word.encode(errors="surrogateescape") for word in json.loads(ours["packed"])]
     entry, kind, reason = (ours.get(name, "") for name in ("entry", "kind", "reason"))
-    return Rejected(
-        id_.decode(), entry, kind, reason, None if "truncated" in ours or not content else content
-    )
+    return id_.decode(), Rejection(entry, kind, reason, [] if "truncated" in ours else content)
 
 
-def newest(connection: Connection, keys: Keys, count: int) -> list[Rejected]:
+def newest(connection: Connection, keys: Keys, count: int) -> dict[str, Rejection]:
+    """By their ids in the rejected stream."""
     (entries,) = connection.ask(keys, ("XREVRANGE", keys.rejected, "+", "-", "COUNT", count))
-    return [_read(*entry) for entry in entries]
+    return dict(_read(*entry) for entry in entries)
 
 
-def everything(connection: Connection, keys: Keys) -> Iterator[Rejected]:
+def everything(connection: Connection, keys: Keys) -> Iterator[tuple[str, Rejection]]:
     """Oldest first, up to the newest at the start: what is resent may be rejected again meanwhile."""
     start = "-"
     for last in newest(connection, keys, 1):
-        while page := connection.ask(keys, ("XRANGE", keys.rejected, start, last.id, "COUNT", _PAGE))[0]:
+        while page := connection.ask(keys, ("XRANGE", keys.rejected, start, last, "COUNT", _PAGE))[0]:
             yield from (_read(*entry) for entry in page)
             start = "(" + page[-1][0].decode()
 
@@ -85,11 +74,11 @@ return redis.call('XDEL', KEYS[1], ARGV[1])
 """
 
 
-def can_resend(rejected: Rejected) -> bool:
-    return rejected.content is not None and len(rejected.content) <= _MAX_WORDS
+def can_resend(rejection: Rejection) -> bool:
+    return 0 < len(rejection.content) <= _MAX_WORDS
 
 
-def resend(connection: Connection, keys: Keys, rejected: Rejected) -> bool:
+def resend(connection: Connection, keys: Keys, id_: str, rejection: Rejection) -> bool:
     """Moves an entry back to the input. False if someone else already has."""
-    move: Command = ("EVAL", _MOVE, 2, keys.rejected, keys.input, rejected.id, *(rejected.content or ()))
+    move: Command = ("EVAL", _MOVE, 2, keys.rejected, keys.input, id_, *rejection.content)
     return bool(connection.write(keys, [move])[0])

@@ -5,7 +5,7 @@
 | `commit`     | a random id, new with each commit                             |
 | `checkpoint` | a Checkpoint                                                  |
 | `memory`     | the clustering engine's own                                   |
-| `r:<id>`     | a Record                                                      |
+| `r:<id>`     | a Row                                                      |
 | `d:<id>`     | a Document that the input may no longer have                  |
 | `s:<id>`     | a Shown                                                       |
 """
@@ -26,7 +26,7 @@ from worker.store.connection.connect import Command, Line
 from worker.store.input import stream_facts
 from worker.store.keys import GROUP, Keys
 from worker.window.changes import Changes, Checkpoint, Fields, Saved, Shown
-from worker.window.records import Record
+from worker.window.records import Row
 
 FORMAT = b"1"
 
@@ -35,7 +35,7 @@ _WORDS = 2000  # in one command; Lua cannot unpack 8,000
 _PAGE = 500
 
 
-class State:
+class StateStore:
     """The owner's access to one feed, over one socket. After any error, make a new one and load again."""
 
     def __init__(self, line: Line, keys: Keys, token: str, history: int) -> None:
@@ -58,7 +58,7 @@ class State:
             msgspec.json.decode(fields[b"checkpoint"], type=Checkpoint), memory=fields.get(b"memory")
         )
         tables: dict[bytes, tuple[dict[str, Any], Callable[[bytes], Any]]] = {
-            b"r:": (saved.records, msgspec.json.Decoder(Record).decode),
+            b"r:": (saved.records, msgspec.json.Decoder(Row).decode),
             b"d:": (saved.documents, msgspec.json.Decoder(Document).decode),
             b"s:": (saved.shown, msgspec.json.Decoder(Shown).decode),
         }
@@ -88,7 +88,7 @@ class State:
         if self._line.ask(("HGET", self._keys.state, "commit"))[0] != self.commit_id.encode():
             raise redis.ResponseError("the stored checkpoint is not the one that this worker knows")
 
-    def original(self, record: Record) -> Fields | None:
+    def original(self, record: Row) -> Fields | None:
         """A live document's entry, if the input is what holds it."""
         if record.position is None:
             return None

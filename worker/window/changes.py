@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
+import msgspec
 from msgspec import Struct
 
 from worker.model import Document, Snapshot
-from worker.window.records import Record
+from worker.window.records import Row
 from worker.window.tally import Tally
 
 START = "0-0"
@@ -26,7 +27,7 @@ class Checkpoint(Struct):
     position: int = 0  # how many entries the input had been given, up to the cursor
     seq: int = 0
     update_time: int = 0  # the first half of the last update's id
-    published: int = 0  # see Ledger.published
+    clustered_through: int = msgspec.field(default=0, name="published")  # see Ledger
     published_at: float | None = None
     waiting: int = 0  # documents that were read and are in no window yet
     waiting_since: float | None = None  # when the first of them arrived
@@ -45,10 +46,12 @@ class Shown(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Rejection(Struct, frozen=True):
+    """An input entry that could not be used."""
+
     entry: str
     kind: str
     reason: str
-    content: Fields
+    content: Fields  # empty, when read back, if it was too large to keep
 
 
 @dataclass
@@ -56,7 +59,7 @@ class Saved:
     """A feed as the last commit left it."""
 
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
-    records: dict[str, Record] = field(default_factory=dict)
+    records: dict[str, Row] = field(default_factory=dict)
     documents: dict[str, Document] = field(default_factory=dict)  # stored apart, or found in the input
     shown: dict[str, Shown] = field(default_factory=dict)
     snapshot: Snapshot | None = None
@@ -68,7 +71,7 @@ class Changes:
     """One commit. In the mappings, None deletes."""
 
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
-    records: dict[str, Record | None] = field(default_factory=dict)
+    records: dict[str, Row | None] = field(default_factory=dict)
     documents: dict[str, Document | None] = field(default_factory=dict)
     shown: dict[str, Shown | None] = field(default_factory=dict)
     updates: list[tuple[str, bytes]] = field(default_factory=list)  # with their stream ids

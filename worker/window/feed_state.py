@@ -6,16 +6,22 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import asdict, replace
 
+from worker.engine.protocol import Received, Remembered
 from worker.model import Assignment, Document, Removal, Snapshot, Update, Window, iso_time
 from worker.window.changes import START, Changes, Fields, Rejection, Saved, Shown, arrival_time
 from worker.window.ledger import EmbargoesFull, Ledger
+from worker.window.records import Row
 from worker.window.schedule import Plan, Schedule, WindowRule
 
 _NOT_IN_ARRIVALS = ("clusters", "removed", "events", "stories", "story_events", "epoch")
 
 
-class Feed:
-    """Invariant: `shown` is what a subscriber gets by applying every update, committed or in the outbox."""
+class FeedState:
+    """Turns entries and the engine's answers into what a commit must write. It does no I/O.
+
+    Call `take` or `refuse` for each entry, `announce` with the engine's assignments, `begin_window` when it
+    is `due` and `publish` with its result, and `changes` at any moment.
+    """
 
     def __init__(
         self,
@@ -28,18 +34,18 @@ class Feed:
     ) -> None:
         self.name = name
         self.checkpoint = replace(saved.checkpoint)
-        self.shown = dict(saved.shown)
+        self.shown = dict(saved.shown)  # what a subscriber gets by applying every update
         self.snapshot = saved.snapshot
         self.memory = saved.memory
         self.ledger = ledger or Ledger()
-        self.ledger.load(saved.records, saved.documents, self.checkpoint.published)
+        self.ledger.load(saved.records, saved.documents, self.checkpoint.clustered_through)
         self.schedule = Schedule(rule, self.ledger)
         self.plan: Plan | None = None
         self._settings = settings
         self._outbox = Changes()
         self._committed = saved.checkpoint
         self._stored = {
-            id_: record.key
+            id_: record.digest
             for id_, record in saved.records.items()
             if record.position is None and id_ in saved.documents
         }
@@ -76,8 +82,9 @@ class Feed:
         self.ledger.retire(id_, "dropped")
         self.schedule.withdrawn(now)
 
-    def skip(self, lost: int) -> None:
-        """Passes over entries that were removed before they were read."""
+    def skip(self, lost: int, removed: int) -> None:
+        """Passes over entries that were `lost` unread. So many have been `removed` in all, by anyone."""
+        self.ledger.store_apart(removed)
         self.checkpoint.position += lost
         self.ledger.tally.lost += lost
 
@@ -112,9 +119,9 @@ class Feed:
             )
 
     def begin_window(self, now: float) -> list[str]:
-        """Returns the keys of the window's documents, oldest first."""
+        """Returns the digests of the window's documents, oldest first."""
         self.plan = self.schedule.plan(now)
-        return [record.key for record in self.plan.members.values()]
+        return [record.digest for record in self.plan.members.values()]
 
     def publish(self, window: Window, memory: bytes, now: float) -> None:
         plan, self.plan = self.plan, None
@@ -127,7 +134,7 @@ class Feed:
                 self._show(assignments[-1], order)
         removed, provisional = self._sort_outsiders(plan)
         self._settle(plan)
-        self.schedule.published(window.metrics.seconds)
+        self.schedule.window_done(window.metrics.seconds)
 
         update = Update(
             feed=self.name,
@@ -157,6 +164,33 @@ class Feed:
         self.ledger.tally.windows.append(window.metrics)
         self.checkpoint.published_at, self.checkpoint.settings = now, self._settings
 
+    def remembered(self) -> Remembered:
+        return Remembered(self.memory, documents=self.snapshot.documents if self.snapshot else [])
+
+    def live(self, ids: Iterable[str] | None = None) -> dict[str, Received]:
+        """Those of these documents that are live, or else all that are, by their digests."""
+        rows, documents = self.ledger.live, self.ledger.documents
+        ids = rows if ids is None else filter(rows.__contains__, ids)
+        return {rows[id_].digest: Received(documents[id_], rows[id_].time) for id_ in ids}
+
+    def waiting(self) -> list[str]:
+        """The digests of the documents that no window has had yet."""
+        return [self.ledger.live[id_].digest for id_ in self.ledger.waiting]
+
+    def row(self, id_: str) -> Row:
+        return self.ledger.live[id_]
+
+    def full(self) -> bool:
+        return self.schedule.full()
+
+    def due(self, now: float, more_coming: bool) -> bool:
+        return self.plan is None and self.schedule.due(now, more_coming)
+
+    def next_time(self, can_cluster: bool) -> float:
+        """When time alone will next give it something to do."""
+        window = self.schedule.next_time() if can_cluster and self.plan is None else math.inf
+        return min(window, self.ledger.next_release() or math.inf)
+
     def settled(self) -> bool:
         return self.plan is None and self.schedule.deadline == math.inf
 
@@ -175,12 +209,12 @@ class Feed:
         for id_ in ledger.changed:
             record = changes.records[id_] = ledger.record(id_)
             if record and record.position is None and id_ in ledger.documents:
-                if self._stored.get(id_) != record.key:
-                    self._stored[id_], changes.documents[id_] = record.key, ledger.documents[id_]
+                if self._stored.get(id_) != record.digest:
+                    self._stored[id_], changes.documents[id_] = record.digest, ledger.documents[id_]
             elif self._stored.pop(id_, None):
                 changes.documents[id_] = None
         ledger.changed = set()
-        checkpoint.published, checkpoint.settled = ledger.published, self.settled()
+        checkpoint.clustered_through, checkpoint.settled = ledger.clustered_through, self.settled()
         checkpoint.waiting, checkpoint.embargoed = len(ledger.waiting), len(ledger.embargoed)
         checkpoint.waiting_since = ledger.waiting_since()
         changes.checkpoint = self._committed = replace(checkpoint)
@@ -223,8 +257,8 @@ class Feed:
         for id_ in [id_ for id_ in ledger.waiting if ledger.live[id_].order <= plan.through]:
             del ledger.waiting[id_]
             ledger.tally.outcomes["clustered"] += 1
-            ledger.tally.published.append(ledger.live[id_].time)
-        ledger.published = plan.through
+            ledger.tally.clustered.append(ledger.live[id_].time)
+        ledger.clustered_through = plan.through
 
     def _send(self, update: Update, now: float) -> str:
         """Numbers the update. Its id has a time, so that ids rise even after Redis comes back empty."""

@@ -9,7 +9,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from worker.model import Document
-from worker.window.records import Record, State, digest, judge
+from worker.window.records import Row, Standing, digest, judge
 from worker.window.tally import Tally
 
 REMEMBERED = 50_000  # ids of expired documents, and as many again of withdrawn ones
@@ -24,24 +24,24 @@ class Ledger:
     """Holds one record for each id, and notes which have changed so that only those are stored."""
 
     def __init__(self, remembered: int = REMEMBERED, max_embargoed: int = MAX_EMBARGOED) -> None:
-        self.live: dict[str, Record] = {}  # oldest first
-        self.embargoed: dict[str, Record] = {}
+        self.live: dict[str, Row] = {}  # oldest first
+        self.embargoed: dict[str, Row] = {}
         self.documents: dict[str, Document] = {}  # of the live and the embargoed
         self.order = 0
-        self.published = 0  # live documents up to this order have been in a window
+        self.clustered_through = 0  # live documents up to this order have been in a window
         self.waiting: dict[str, None] = {}  # the live ones that have not, oldest first
         self.changed: set[str] = set()
         self.tally = Tally()
         # Apart, so that ordinary traffic never pushes out the memory of a withdrawal.
-        self._expired: OrderedDict[str, Record] = OrderedDict()
-        self._withdrawn: OrderedDict[str, Record] = OrderedDict()
+        self._expired: OrderedDict[str, Row] = OrderedDict()
+        self._withdrawn: OrderedDict[str, Row] = OrderedDict()
         self._releases: list[tuple[float, int, str]] = []  # a heap; may hold replaced versions
         self._remembered = remembered
         self._max_embargoed = max_embargoed
 
-    def load(self, records: Mapping[str, Record], documents: Mapping[str, Document], published: int) -> None:
+    def load(self, records: Mapping[str, Row], documents: Mapping[str, Document], published: int) -> None:
         """Fills a new ledger. A live record without its document was removed from the input by others."""
-        self.published = self.order = published
+        self.clustered_through = self.order = published
         for id_, record in sorted(records.items(), key=lambda item: item[1].order):
             self._file(id_, record, documents.get(id_))
             self.order = max(self.order, record.order)
@@ -50,7 +50,7 @@ class Ledger:
             self.tally.lost += lost
             self.retire(id_, "dropped" if lost else "expired")
 
-    def record(self, id_: str) -> Record | None:
+    def record(self, id_: str) -> Row | None:
         return (
             self.live.get(id_)
             or self._expired.get(id_)
@@ -79,14 +79,14 @@ class Ledger:
 
         if document.status != "usable":
             self.tally.outcomes["withdrawal"] += 1
-            record = Record(document.status, self.order + 1, known.key if known else "", version)
+            record = Row(document.status, self.order + 1, known.digest if known else "", version)
         elif document.embargo is None:
-            record = Record("live", self.order + 1, key, version, arrival, entry, position)
+            record = Row("live", self.order + 1, key, version, arrival, entry, position)
         elif (release := datetime.fromisoformat(document.embargo).timestamp()) <= now:
             # Stored apart, as the entry might not read the same under another time zone.
-            record = Record("live", self.order + 1, key, version, max(arrival, release), entry)
+            record = Row("live", self.order + 1, key, version, max(arrival, release), entry)
         elif len(self.embargoed) < self._max_embargoed or id_ in self.embargoed:
-            record = Record("embargoed", self.order + 1, key, version, release, entry)
+            record = Row("embargoed", self.order + 1, key, version, release, entry)
         else:
             raise EmbargoesFull(f"{self._max_embargoed:,} documents are under embargo already")
         if id_ in self.waiting or id_ in self.embargoed:
@@ -112,9 +112,9 @@ class Ledger:
             released.append(id_)
         return released
 
-    def retire(self, id_: str, state: State) -> None:
+    def retire(self, id_: str, state: Standing) -> None:
         known = self.live[id_]
-        self._put(id_, Record(state, self.order + 1, known.key, known.version), None)
+        self._put(id_, Row(state, self.order + 1, known.digest, known.version), None)
 
     def store_apart(self, before: int) -> None:
         """Frees the input's entries before a position, by marking live documents there to be stored."""
@@ -131,18 +131,18 @@ class Ledger:
         """The first input entry that holds the only copy of a live document."""
         return next((record.entry for record in self.live.values() if record.position is not None), None)
 
-    def _shelf(self, state: State) -> dict[str, Record]:
+    def _shelf(self, state: Standing) -> dict[str, Row]:
         if state == "live":
             return self.live
         if state == "embargoed":
             return self.embargoed
         return self._expired if state == "expired" else self._withdrawn
 
-    def _amend(self, id_: str, record: Record) -> None:
+    def _amend(self, id_: str, record: Row) -> None:
         self._shelf(record.state)[id_] = record
         self.changed.add(id_)
 
-    def _put(self, id_: str, record: Record, document: Document | None) -> None:
+    def _put(self, id_: str, record: Row, document: Document | None) -> None:
         if known := self.record(id_):
             del self._shelf(known.state)[id_]
             self.documents.pop(id_, None)
@@ -151,7 +151,7 @@ class Ledger:
         self.changed.add(id_)
         self._file(id_, record, document)
 
-    def _file(self, id_: str, record: Record, document: Document | None) -> None:
+    def _file(self, id_: str, record: Row, document: Document | None) -> None:
         shelf = self._shelf(record.state)
         shelf[id_] = record
         if isinstance(shelf, OrderedDict):
@@ -164,7 +164,7 @@ class Ledger:
             heapq.heappush(self._releases, (record.time, record.order, id_))
             if len(self._releases) > 2 * len(shelf) + 100:
                 self._releases = sorted((each.time, each.order, name) for name, each in shelf.items())
-        elif record.order > self.published:
+        elif record.order > self.clustered_through:
             self.waiting[id_] = None
 
 

@@ -12,16 +12,16 @@ from worker.model import Document
 OUTCOMES = ("clustered", "rejected", "unchanged", "superseded", "withdrawal")
 
 # "dropped" is a document that was rejected or lost after it had been accepted.
-State = Literal["live", "embargoed", "expired", "withheld", "canceled", "dropped"]
+Standing = Literal["live", "embargoed", "expired", "withheld", "canceled", "dropped"]
 Verdict = Literal["wins", "unchanged", "superseded"]
 
 
-class Record(Struct, frozen=True, array_like=True, gc=False):
+class Row(Struct, frozen=True, array_like=True, gc=False):
     """The winning version of an id. Stored by position: add fields only at the end, with defaults."""
 
-    state: State
+    state: Standing
     order: int  # rises with every change in the feed, so it sorts records of one state by age
-    key: str  # the digest of the last usable content
+    digest: str  # the digest of the last usable content
     version: int | float | None  # the highest seen
     time: float = 0.0  # of arrival; for an embargoed document, of its release
     entry: str = ""  # the input entry's id
@@ -35,7 +35,7 @@ def digest(document: Document) -> str:
     return hashlib.sha256(msgspec.msgpack.encode(content + details)).hexdigest()[:24]
 
 
-def judge(known: Record | None, document: Document, key: str) -> Verdict:
+def judge(known: Row | None, document: Document, key: str) -> Verdict:
     """The highest version wins, or else the latest arrival. Only something new undoes a cancellation."""
     if known is None:
         return "wins"
@@ -48,6 +48,6 @@ def judge(known: Record | None, document: Document, key: str) -> Verdict:
             return "superseded"
     if document.status != "usable":
         return "unchanged" if known.state in (document.status, "canceled") and not newer else "wins"
-    if key != known.key or known.state in ("withheld", "dropped") or (known.state == "canceled" and newer):
+    if key != known.digest or known.state in ("withheld", "dropped") or (known.state == "canceled" and newer):
         return "wins"
     return "unchanged"

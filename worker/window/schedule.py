@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from worker.errors import SettingsError
 from worker.settings import MAX_WINDOW
 from worker.window.ledger import Ledger
-from worker.window.records import Record
+from worker.window.records import Row
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class WindowRule:
 class Plan:
     """A window that is being computed. The ledger may move on meanwhile."""
 
-    members: dict[str, Record]  # oldest first
-    leaving: dict[str, Record]
+    members: dict[str, Row]  # oldest first
+    leaving: dict[str, Row]
     through: int  # the order of the newest document that it accounts for
 
 
@@ -64,13 +64,13 @@ class Schedule:
             self.deadline = now
         elif (since := self._ledger.waiting_since()) is not None:
             self.deadline = min(now, since) + self.rule.max_wait
-        self.published(0.0)
+        self.window_done(0.0)
 
-    def published(self, seconds: float) -> None:
+    def window_done(self, seconds: float) -> None:
         self._window_seconds = seconds
         if self.rule.max_age is not None:
             ledger = self._ledger
-            times = (each.time for each in ledger.live.values() if each.order <= ledger.published)
+            times = (each.time for each in ledger.live.values() if each.order <= ledger.clustered_through)
             self._aging = min(times, default=math.inf) + self.rule.max_age + self._removal_wait()
 
     def next_time(self) -> float:
@@ -99,7 +99,7 @@ class Schedule:
         return Plan(
             members,
             {id_: each for id_, each in candidates if id_ not in members},
-            max(ledger.published, candidates[-1][1].order if candidates else 0),
+            max(ledger.clustered_through, candidates[-1][1].order if candidates else 0),
         )
 
     def _removal_wait(self) -> float:

@@ -12,5 +12,5 @@ class Tally:
     rejections: Counter[str] = field(default_factory=Counter)  # by kind
     lost: int = 0
     announced: list[float] = field(default_factory=list)  # the arrival time of each document
-    published: list[float] = field(default_factory=list)
+    clustered: list[float] = field(default_factory=list)
     windows: list[Metrics] = field(default_factory=list)

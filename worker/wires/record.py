@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import date, tzinfo
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -20,13 +20,6 @@ Record = Mapping[str, Any]
 _JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _VISIBLE = re.compile(r"\S")
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels"
-
-
-class Item(NamedTuple):
-    """What a format's reader yields. `place` is like "line 7", or empty if the item is the whole file."""
-
-    place: str
-    record: Record | Refusal
 
 
 def _parse_value(text: str, start: int) -> tuple[Any, int]:

@@ -23,11 +23,13 @@ Kind = Literal[
     "bad_embargo",
     "no_text",
     "not_text",
+    "too_many_embargoes",
+    "poison",
 ]
 
 
 class Refusal(InputError):
-    """`kind` is a metric label. The message reaches logs, so it never quotes a title or a text."""
+    """Why a document cannot be used. `kind` is a metric label. The message never quotes the document."""
 
     def __init__(self, kind: Kind, reason: str) -> None:
         super().__init__(reason)

@@ -18,7 +18,7 @@ from worker.service.engine_process import messages
 from worker.service.engine_process.memory import resident_bytes
 from worker.service.engine_process.messages import Clustered, Done, Failed, Ready
 from worker.service.engine_process.template import Template
-from worker.service.worker_options import Options
+from worker.service.worker_options import WorkerOptions
 
 WATCH_SECONDS = 0.1  # how often a busy process's time and memory are looked at
 _READ_DOCUMENTS = 250
@@ -44,7 +44,7 @@ class EngineProcess:
     Requests never block. `wake` is set whenever `poll` has something new.
     """
 
-    def __init__(self, options: Options, template: Template) -> None:
+    def __init__(self, options: WorkerOptions, template: Template) -> None:
         self.wake = threading.Event()
         self.ready = False
         self.timeout_seconds = options.timeout_seconds

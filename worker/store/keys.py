@@ -1,4 +1,4 @@
-"""Every key's name. The braces are a Cluster hash tag, which keeps a feed's keys on one server."""
+"""The name of every key. The braces are a Cluster hash tag, which keeps a feed's keys on one server."""
 
 import re
 
@@ -32,6 +32,26 @@ class Keys:
         self.state = self.prefix + "state"
         self.lease = self.prefix + "lease"
         self.workers = self.prefix + "workers"
+        self.clock = self.prefix + "clock"  # exists only inside the lease's script
+        self.past = self.prefix + "past"  # the ledger's ids that have left the window
+
+        # Private to senders, and to `notify`.
+        self.senders = self.prefix + "senders"  # each sender's last batch
+        self.seen = self.prefix + "seen:1"  # the pollers' marks; the number is that of their format
+        self.notify = self.prefix + "notify"  # a hash, with each webhook's place in the updates
+
+        # Written by the workers, and open to readers. store/archive/stored.py says what they hold.
+        self.bundles = self.prefix + "archive:bundles"
+        self.seals = self.prefix + "archive:seals"
+        self.documents = self.prefix + "archive:documents"
+        self.stories = self.prefix + "archive:stories"
+        self.topics = self.prefix + "archive:topics"
+        self.by_heat = self.prefix + "archive:by-heat"
+        self.by_time = self.prefix + "archive:by-time"
+        self.archive = {  # each of them, with its type
+            **dict.fromkeys((self.bundles, self.seals, self.documents, self.stories, self.topics), "hash"),
+            **dict.fromkeys((self.by_heat, self.by_time), "zset"),
+        }
 
 
 def feed_of(input_key: bytes) -> str | None:

@@ -146,6 +146,12 @@ class Update(Struct, frozen=True, kw_only=True):
     stories: list[Story] = []  # only those that changed
     story_events: list[Event] = []
     epoch: str = ""  # as in the snapshot
+    update_id: str = ""  # its own id in the stream
+
+    @property
+    def position(self) -> str:
+        """What to save, and give to `subscribe` as `after`."""
+        return self.update_id
 
 
 class Snapshot(Struct, frozen=True, kw_only=True):
@@ -162,3 +168,9 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     provisional: list[Assignment] = []  # announced by `arrival` updates up to `seq`, but in no window yet
     stories: list[Story] = []  # as in `Window`
     epoch: str = ""  # changes when the feed starts again from nothing, and its topic ids with it
+    withdrawn: list[str] = []  # the ids of the latest withdrawals, for a subscriber that missed their updates
+
+    @property
+    def position(self) -> str:
+        """What to save, and give to `subscribe` as `after`."""
+        return self.update_id

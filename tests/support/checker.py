@@ -73,7 +73,7 @@ class Checker:
         }
         assert set(assignments.values()) <= clusters | {None}
         if update["type"] == "arrival":
-            assert set(update) == {"schema", "feed", "seq", "type", "time", "assignments"}
+            assert set(update) == {"schema", "feed", "seq", "type", "time", "assignments", "update_id"}
             assert not any(id_ in self.view for id_ in assignments), "announced twice"
             self.announced.update(list(assignments))
             self.view |= assignments

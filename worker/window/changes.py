@@ -34,6 +34,7 @@ class Checkpoint(Struct):
     embargoed: int = 0
     settled: bool = True  # the last window has every change that was read
     settings: str = ""  # a digest of those that the last window was made with
+    epoch: str = ""
 
 
 class Shown(Struct, frozen=True, array_like=True, gc=False):
@@ -43,6 +44,7 @@ class Shown(Struct, frozen=True, array_like=True, gc=False):
     confidence: float
     duplicate_of: str | None
     order: int  # of the version in the window; 0 if only an arrival has named it
+    story: str | None = None
 
 
 class Rejection(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """A feed's whole state, and the messages that follow from each change to it. Any moment can be committed."""
 
 import math
+import secrets
 from collections.abc import Iterable
 
 import msgspec
@@ -34,6 +35,7 @@ class FeedState:
     ) -> None:
         self.name = name
         self.checkpoint = replace(saved.checkpoint)
+        self.checkpoint.epoch = self.checkpoint.epoch or secrets.token_hex(6)
         self.shown = dict(saved.shown)  # what a subscriber gets by applying every update
         self.snapshot = saved.snapshot
         self.memory = saved.memory
@@ -129,13 +131,18 @@ class FeedState:
         assignments = []
         for each in window.documents:
             order, shown = plan.members[each.id].order, self.shown.get(each.id)
-            if shown is None or shown.order != order or shown.cluster != each.cluster:
-                assignments.append(Assignment(each.id, each.cluster, each.confidence, each.duplicate_of))
+            if shown != Shown(
+                each.cluster, (shown and shown.confidence) or 0.0, each.duplicate_of, order, each.story
+            ):
+                assignments.append(
+                    Assignment(each.id, each.cluster, each.confidence, each.duplicate_of, each.story)
+                )
                 self._show(assignments[-1], order)
         removed, provisional = self._sort_outsiders(plan)
         self._settle(plan)
         self.schedule.window_done(window.metrics.seconds)
 
+        told = {each.id: each for each in self.snapshot.stories} if self.snapshot else {}
         update = Update(
             feed=self.name,
             seq=0,
@@ -145,6 +152,9 @@ class FeedState:
             assignments=assignments,
             removed=removed,
             events=window.events,
+            stories=[each for each in window.stories if told.get(each.id) != each],
+            story_events=window.story_events,
+            epoch=self.checkpoint.epoch,
         )
         update_id = self._send(update, now)
         self.snapshot = self._outbox.snapshot = Snapshot(
@@ -156,6 +166,8 @@ class FeedState:
             documents=window.documents,
             metrics=window.metrics,
             provisional=provisional,
+            stories=window.stories,
+            epoch=update.epoch,
         )
         self.memory = self._outbox.memory = memory
         self._outbox.metrics.append(
@@ -232,7 +244,7 @@ class FeedState:
         self.ledger.tally.outcomes["rejected"] += not counted
 
     def _show(self, each: Assignment, order: int) -> None:
-        shown = Shown(each.cluster, each.confidence, each.duplicate_of, order)
+        shown = Shown(each.cluster, each.confidence, each.duplicate_of, order, each.story)
         self.shown[each.id] = self._outbox.shown[each.id] = shown
 
     def _sort_outsiders(self, plan: Plan) -> tuple[list[Removal], list[Assignment]]:
@@ -241,7 +253,9 @@ class FeedState:
         for id_ in [id_ for id_ in self.shown if id_ not in plan.members]:
             shown, record = self.shown[id_], self.ledger.record(id_)
             if shown.order == 0 and id_ in self.ledger.live:
-                provisional.append(Assignment(id_, shown.cluster, shown.confidence, shown.duplicate_of))
+                provisional.append(
+                    Assignment(id_, shown.cluster, shown.confidence, shown.duplicate_of, shown.story)
+                )
                 continue
             expired = record is not None and record.state in ("live", "expired")
             removed.append(Removal(id_, "expired" if expired else "withdrawn"))
@@ -268,6 +282,6 @@ class FeedState:
         message = asdict(update) | {"seq": checkpoint.seq}
         for name in _NOT_IN_ARRIVALS if update.type == "arrival" else ():
             del message[name]
-        update_id = f"{checkpoint.update_time}-{checkpoint.seq}"
+        update_id = message["update_id"] = f"{checkpoint.update_time}-{checkpoint.seq}"
         self._outbox.updates.append((update_id, msgspec.json.encode(message)))
         return update_id

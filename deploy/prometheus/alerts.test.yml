@@ -238,9 +238,9 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: w, feed: news}
             exp_annotations:
-              summary: The clusters of the feed news are much less distinct than usual.
+              summary: The topics of the feed news are much less distinct than usual.
               description: >-
-                Read the clusters. Look for a new source, boilerplate, or a --clusters that no longer fits.
+                Read the topics. Look for a new source or language, or a --clusters that no longer fits.
 
   - name: the clustering process is killed for its memory
     interval: 1m
@@ -258,3 +258,91 @@ tests:
               description: >-
                 The worker restarts it by itself. If it keeps failing, raise --timeout or --max-memory.
       - {alertname: WireclusterClusteringFailing, eval_time: 30m, exp_alerts: []}
+
+  - name: a busy wire falls silent; a rarely used one and a stalled one do not fire
+    interval: 1m
+    input_series:
+      - series: wirecluster_documents_total{job="w", instance="a", feed="news", outcome="clustered"}
+        values: 0+10x30 300x100
+      - series: wirecluster_backlog_documents{job="w", instance="a", feed="news"}
+        values: 0x130
+      - series: wirecluster_documents_total{job="w", instance="a", feed="rare", outcome="clustered"}
+        values: 0+1x30 30x100
+      - series: wirecluster_backlog_documents{job="w", instance="a", feed="rare"}
+        values: 0x130
+      - series: wirecluster_documents_total{job="w", instance="a", feed="stalled", outcome="clustered"}
+        values: 0+10x30 300x100
+      - series: wirecluster_backlog_documents{job="w", instance="a", feed="stalled"}
+        values: 0x30 1+10x100
+    alert_rule_test:
+      - {alertname: WireclusterWireSilent, eval_time: 80m, exp_alerts: []}
+      - alertname: WireclusterWireSilent
+        eval_time: 95m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: w, feed: news}
+            exp_annotations:
+              summary: Nothing has arrived on the feed news for an hour.
+              description: The worker is well. Check the sender, and its source.
+
+  - name: a document is held, and later released
+    interval: 1m
+    input_series:
+      - series: wirecluster_held_documents{job="w", instance="a", feed="news"}
+        values: 0x4 1x20 0x10
+    alert_rule_test:
+      - {alertname: WireclusterDocumentsHeld, eval_time: 15m, exp_alerts: []}
+      - alertname: WireclusterDocumentsHeld
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: w, feed: news}
+            exp_annotations:
+              summary: The feed news holds documents back until further notice.
+              description: See which with `wirecluster status`. Their sender can release or cancel them.
+      - {alertname: WireclusterDocumentsHeld, eval_time: 30m, exp_alerts: []}
+
+  - name: rejected entries overflow
+    interval: 1m
+    input_series:
+      - series: wirecluster_lost_rejections_total{job="w", instance="a", feed="news"}
+        values: 0x69 5x80
+    alert_rule_test:
+      - {alertname: WireclusterRejectionsLost, eval_time: 68m, exp_alerts: []}
+      - alertname: WireclusterRejectionsLost
+        eval_time: 71m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: w, feed: news}
+            exp_annotations:
+              summary: The feed news has no room for more rejected entries, and is dropping them.
+              description: Mend the cause, run `wirecluster resend`, and send that period's documents again.
+      - {alertname: WireclusterRejectionsLost, eval_time: 140m, exp_alerts: []}
+
+  - name: Redis refuses senders for a while
+    interval: 1m
+    input_series:
+      - series: wirecluster_redis_full_refusals_total{job="w", instance="a", feed="news"}
+        values: 0x14 1+5x5 26x20
+    alert_rule_test:
+      - {alertname: WireclusterRedisFull, eval_time: 13m, exp_alerts: []}
+      - alertname: WireclusterRedisFull
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: w, feed: news}
+            exp_annotations:
+              summary: The Redis of the feed news is full, and refuses writes.
+              description: Raise its maxmemory, or lower --window, --history or the archive's bounds.
+      - {alertname: WireclusterRedisFull, eval_time: 35m, exp_alerts: []}
+
+  - name: Redis fills; a brief peak is quiet
+    interval: 1m
+    input_series:
+      - series: wirecluster_redis_memory_ratio{job="w", instance="a", feed="news"}
+        values: 0.5 0.95x2 0.5x5 0.95x10
+    alert_rule_test:
+      - {alertname: WireclusterRedisNearlyFull, eval_time: 8m, exp_alerts: []}
+      - alertname: WireclusterRedisNearlyFull
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: w, feed: news}
+            exp_annotations:
+              summary: The Redis of the feed news is over nine-tenths full.
+              description: Raise its maxmemory, or lower --window, --history or the archive's bounds.

@@ -63,7 +63,7 @@ groups:
           description: >-
             Look for a backlog or a slow stage on the dashboard. Add cores, or lower --window.
 
-      # In this rule and the next, the second half sees a counter that had risen before its first scrape.
+      # In this rule and those like it, the second half sees a counter that had risen before its first scrape.
       - alert: WireclusterDocumentsRejected
         expr: |
           sum by (job, feed, reason) (
@@ -98,9 +98,9 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: The clusters of the feed {{ $labels.feed }} are much less distinct than usual.
+          summary: The topics of the feed {{ $labels.feed }} are much less distinct than usual.
           description: >-
-            Read the clusters. Look for a new source, boilerplate, or a --clusters that no longer fits.
+            Read the topics. Look for a new source or language, or a --clusters that no longer fits.
 
       - alert: WireclusterClusteringFailing
         expr: sum by (job, feed, cause) (increase(wirecluster_engine_failures_total[15m])) > 0
@@ -110,3 +110,56 @@ groups:
           summary: The clustering process of the feed {{ $labels.feed }} has failed ({{ $labels.cause }}).
           description: >-
             The worker restarts it by itself. If it keeps failing, raise --timeout or --max-memory.
+
+      # A backlog is a stall, not a silence. A feed that hardly ever has input is left alone.
+      - alert: WireclusterWireSilent
+        expr: |
+          sum by (job, feed) (increase(wirecluster_documents_total[1h])) == 0
+          and sum by (job, feed) (increase(wirecluster_documents_total[7d])) >= 100
+          and max by (job, feed) (wirecluster_backlog_documents) == 0
+        labels:
+          severity: warning
+        annotations:
+          summary: Nothing has arrived on the feed {{ $labels.feed }} for an hour.
+          description: The worker is well. Check the sender, and its source.
+
+      - alert: WireclusterDocumentsHeld
+        expr: max by (job, feed) (wirecluster_held_documents) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The feed {{ $labels.feed }} holds documents back until further notice.
+          description: See which with `wirecluster status`. Their sender can release or cancel them.
+
+      - alert: WireclusterRejectionsLost
+        expr: |
+          sum by (job, feed) (
+            increase(wirecluster_lost_rejections_total[1h]) > 0
+            or (wirecluster_lost_rejections_total > 0 unless wirecluster_lost_rejections_total offset 1h))
+        labels:
+          severity: critical
+        annotations:
+          summary: The feed {{ $labels.feed }} has no room for more rejected entries, and is dropping them.
+          description: Mend the cause, run `wirecluster resend`, and send that period's documents again.
+
+      - alert: WireclusterRedisFull
+        expr: |
+          sum by (job, feed) (
+            increase(wirecluster_redis_full_refusals_total[10m]) > 0
+            or (wirecluster_redis_full_refusals_total > 0
+              unless wirecluster_redis_full_refusals_total offset 10m))
+        labels:
+          severity: critical
+        annotations:
+          summary: The Redis of the feed {{ $labels.feed }} is full, and refuses writes.
+          description: Raise its maxmemory, or lower --window, --history or the archive's bounds.
+
+      - alert: WireclusterRedisNearlyFull
+        expr: max by (job, feed) (wirecluster_redis_memory_ratio) > 0.9
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: The Redis of the feed {{ $labels.feed }} is over nine-tenths full.
+          description: Raise its maxmemory, or lower --window, --history or the archive's bounds.

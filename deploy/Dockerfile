@@ -9,11 +9,7 @@ RUN python -m venv /opt/wirecluster \
     && /opt/wirecluster/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM ${BASE}
-# With libgomp, numba threads the kernels through OpenMP.
-RUN apt-get update \
-    && apt-get install -y --no-install-recommends libgomp1 \
-    && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --user-group --no-create-home wirecluster
+RUN useradd --uid 10001 --user-group --no-create-home wirecluster
 RUN install -d -o 10001 -g 10001 /var/cache/wirecluster
 COPY --from=build /opt/wirecluster /opt/wirecluster
 

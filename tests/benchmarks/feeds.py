@@ -1,4 +1,4 @@
-"""The memory of one worker with many small feeds. WIRECLUSTER_BASELINE may name another checkout to compare."""
+"""The memory of one worker with many feeds. WIRECLUSTER_BASELINE may name another checkout to compare."""
 
 import os
 import subprocess

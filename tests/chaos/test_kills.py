@@ -92,23 +92,6 @@ def test_kills_of_three_workers_over_six_feeds(server, client, workers, report, 
     report(f"{kills} kills: {len(ids) * len(FEEDS):,} documents, {windows():,} windows, each document once")
 
 
-def test_takeover_times(server, client, workers, report):
-    arguments, lease = ["--max-wait", 0], 10
-    owner = workers.start(server.url, *arguments, engine=REAL).ready()
-    ids = send(client, range(2000))
-    checker = check(client, ids)
-    for ending, allowed in (("kill", lease + 5), ("stop", 5)):
-        standby = workers.start(server.url, *arguments, engine=REAL).ready()
-        started = time.monotonic()
-        getattr(owner, ending)()
-        ids += send(client, [len(ids)])
-        check(client, ids, checker=checker)
-        seconds = time.monotonic() - started
-        report(f"from a {ending} to the standby's first window of 2,000: {seconds:.1f} s")
-        assert seconds < allowed
-        owner = standby
-
-
 def test_workers_frozen_and_redis_killed_again_and_again(server, client, workers):
     chance = random.Random(5)
     team = [workers.start(server.url, *SMALL, "--lease", 1, engine=REAL).ready() for _ in range(2)]

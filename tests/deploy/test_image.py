@@ -28,7 +28,7 @@ pytestmark = pytest.mark.skipif(
 
 
 class Image:
-    """The Dockerfile's paths, moved under a temporary root. The steps that prepare Debian are left out."""
+    """The Dockerfile's paths, moved under a temporary root. The step that adds the user is left out."""
 
     def __init__(self, root):
         self.root = root
@@ -52,7 +52,7 @@ class Image:
             if instruction == "COPY" and not rest.startswith("--from"):
                 *names, target = rest.split()
                 succeed("cp", "-r", *(ROOT / name for name in names), source / target)
-            elif instruction == "RUN" and not rest.startswith("apt-get"):
+            elif instruction == "RUN" and not rest.startswith("useradd"):
                 succeed("sh", "-c", re.sub("^python", python, rest), cwd=source, umask=0o022)
         shutil.rmtree(source)
         succeed("chmod", "-R", "a-w", self.root / "opt")

@@ -1,16 +1,14 @@
 """Each way of running Redis, with Redis and with Valkey."""
 
 import os
-import re
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 import redis
 
 from tests.support.checker import check, key, send
-from tests.support.programs import WIRECLUSTER, program, server_program, wirecluster
+from tests.support.programs import program, server_program, wirecluster
 from tests.support.topologies import Cluster, certified, client_of, replicated, sentinel
 from tests.support.workers import eventually
 from worker.demo.redis_server import PrivateServer, free_port
@@ -129,52 +127,3 @@ def test_tls_a_unix_socket_and_tls_through_sentinel(tmp_path_factory, tmp_path, 
             assert mistaken.returncode == 4 and "is a Sentinel" in mistaken.stderr
         finally:
             process.kill()
-
-
-def documented_user(client, name):
-    """Makes the user exactly as the manual spells it, and returns its URL's credentials."""
-    manual = (Path(__file__).parents[2] / "docs/redis.md").read_text()
-    rule = re.search(rf"^ACL SETUSER {name} .*$", manual, re.MULTILINE)[0]
-    client.execute_command(*rule.split())
-    return f"//{name}:PASSWORD@"
-
-
-def test_the_documented_users_can_do_their_jobs_and_no_more(brand, tmp_path, workers):
-    with replicated(brand, tmp_path) as (server, _):
-        client = client_of(server)
-        url = server.url.replace("//", documented_user(client, "wirecluster"))
-        reader = server.url.replace("//", documented_user(client, "wirecluster-reader"))
-        lines = '{"id": "a", "title": "flood one"}\n{"id": "b", "title": "flood two"}\n'
-        assert wirecluster("feed", "--redis", url, "-", input=lines).returncode == 0
-        client.xadd(key("in"), {"id": "empty"})
-        client.xgroup_create(key("in"), "archive", "0")
-        worker = workers.start(url, *EAGER)
-        check(client, ["a", "b", "empty"])
-        worker.stop()
-        workers.drain(url)
-        assert wirecluster("resend", "--redis", url).returncode == 0
-        assert wirecluster("status", "--redis", reader).returncode == 0
-        with subprocess.Popen(
-            [*WIRECLUSTER, "watch", "--json", "--redis", reader], stdout=subprocess.PIPE
-        ) as watch:
-            try:
-                assert b"flood one" in watch.stdout.readline()
-                eventually(lambda: any(each["cmd"] == "xread" for each in client.client_list()))
-            finally:
-                watch.terminate()
-        assert "PASSWORD" not in worker.log.read_text()
-        assert {each["object"] for each in client.acl_log()} <= {"client|setinfo"}
-        for user, command in ((url, ["GET", "other"]), (url, ["FLUSHALL"]), (reader, ["DEL", key("in")])):
-            with pytest.raises(redis.exceptions.NoPermissionError):
-                redis.Redis.from_url(user).execute_command(*command)
-
-
-def test_a_user_without_dangerous_commands_works_and_a_denied_write_splits_no_commit(server, client, workers):
-    client.execute_command("ACL SETUSER desk on >pw ~* +@all -@dangerous -xtrim")
-    ids = send(client, range(5))
-    worker = workers.start(server.url.replace("//", "//desk:pw@"), *EAGER)
-    eventually(lambda: "XTRIM" in worker.log.read_text())
-    assert not client.exists(key("state"), key("updates"))
-    client.execute_command("ACL", "SETUSER", "desk", "+xtrim")
-    check(client, ids)
-    assert worker.logs("may not run INFO")

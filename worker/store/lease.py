@@ -78,7 +78,7 @@ class Lease:
     def __init__(self, connection: Connection, keys: Keys, token: str, seconds: float) -> None:
         self._connection = connection
         self._keys = keys
-        self._arguments = (3, keys.lease, keys.workers, keys.prefix + "clock", token)
+        self._arguments = (3, keys.lease, keys.workers, keys.clock, token)
         self._milliseconds = int(seconds * 1000)
 
     def claim(self, take: bool, load: int | None) -> Claim:

@@ -131,7 +131,7 @@ class Producer:
             raise failures[0]
         if self._batch and not self._retried:  # so no copy of a batch can still be on its way
             with contextlib.suppress(*REDIS_ERRORS):  # later senders push it out anyway
-                self._connection.primary(self._keys).zrem(self._keys.prefix + "senders", self._name)
+                self._connection.primary(self._keys).zrem(self._keys.senders, self._name)
 
     def deliver(self, documents: Sequence[Document], marks: Mapping[bytes, int]) -> None:
         """Adds the documents and records the marks, as one step."""
@@ -139,20 +139,11 @@ class Producer:
 
     def recall(self, names: Sequence[bytes]) -> list[int]:
         """Each mark's score, or 0."""
-        return [
-            int(float(score or 0)) for score in self._ask(("ZMSCORE", self._keys.prefix + "seen:1", *names))
-        ]
+        return [int(float(score or 0)) for score in self._ask(("ZMSCORE", self._keys.seen, *names))]
 
     def _add(self, entries: Sequence[Command], marks: Mapping[bytes, int]) -> None:
         keys, self._batch = self._keys, max(self._batch + 1, time.time_ns() // 10**6)
-        command: list[str | bytes | int] = [
-            "EVAL",
-            _SCRIPT,
-            3,
-            keys.input,
-            keys.prefix + "senders",
-            keys.prefix + "seen:1",
-        ]
+        command: list[str | bytes | int] = ["EVAL", _SCRIPT, 3, keys.input, keys.senders, keys.seen]
         command += (self._name, self._batch, len(marks))
         for name, score in marks.items():
             command += (score, name)

@@ -8,10 +8,12 @@ from tests.support.checker import check, key, send
 from tests.support.engines import TreacherousEngine
 from tests.support.workers import TREACHEROUS, eventually, have_ended
 from worker.engine.protocol import Received
+from worker.errors import SettingsError
 from worker.model import Document
 from worker.service.engine_process.handle import EngineFailure, EngineProcess
 from worker.service.engine_process.memory import Container, resident_bytes
 from worker.service.engine_process.template import Template
+from worker.service.supervisor import serve
 from worker.service.worker_options import WorkerOptions
 from worker.settings import ClusterSettings
 
@@ -88,3 +90,9 @@ def test_in_a_nearly_full_container_only_the_largest_process_is_ended(tmp_path, 
     with pytest.raises(EngineFailure, match="container"):
         large.finish(threading.Event())
     assert list(small.poll()) == []
+
+
+def test_windows_is_refused_with_what_to_do(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    with pytest.raises(SettingsError, match="WSL"):
+        serve("redis://127.0.0.1:1", WorkerOptions(), "off", None)

@@ -149,10 +149,15 @@ class Supervisor:
                 self._spare = self._fork()
 
 
+def require_posix() -> None:
+    """Clustering processes are forked, which Windows cannot do."""
+    if sys.platform == "win32":
+        raise SettingsError("this needs Linux or macOS: on Windows, run it in WSL or in a container")
+
+
 def serve(url: str, options: WorkerOptions, metrics: str, factory: EngineFactory | None) -> None:
     """Runs a worker in this process until SIGTERM, SIGINT or the end of a drain."""
-    if sys.platform == "win32":
-        raise SettingsError("a worker needs Linux or macOS: on Windows, run it in WSL or in a container")
+    require_posix()
     log = structlog.get_logger()
     address = None if metrics.lower() == "off" else parse_address(metrics, "--metrics")
     feeds = [Keys(feed) for feed in options.feeds]

@@ -35,7 +35,7 @@ class _NamedTls(SSLConnection):
     """A Cluster may announce bare IP addresses, while its certificates hold only the name in the URL."""
 
     def __init__(self, url_host: str, **options: Any) -> None:
-        super().__init__(**options)  # type: ignore[no-untyped-call]
+        super().__init__(**options)
         self._url_host = url_host
 
     def _connect(self) -> Any:

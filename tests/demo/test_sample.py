@@ -1,6 +1,7 @@
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 
-from worker.demo.sample import SAMPLE, paced
+from worker.demo.sample import SAMPLE, dated, paced
 from worker.sources.reader import read_documents
 
 
@@ -23,3 +24,14 @@ def test_pacing_follows_the_clock_and_not_the_time_spent_sending(monkeypatch):
         times.append(now[0])
         now[0] += 0.25
     assert times == [0, 0.5, 1, 1.5]
+
+
+def test_the_sample_is_the_last_days_news_on_any_date():
+    now = datetime(2041, 5, 1, tzinfo=UTC)
+    hours = [
+        (now - datetime.fromisoformat(each.published)) / timedelta(hours=1) for each in dated(now.timestamp())
+    ]
+    assert hours == sorted(hours, reverse=True)
+    assert 20 < hours[0] < 24
+    assert hours[133] < 1
+    assert hours[-1] == 0

@@ -1,14 +1,27 @@
-"""The sample of invented stories, which README.md beside it describes."""
+"""The sample of invented documents, which README.md beside it describes."""
 
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from worker.model import Document
+from msgspec.structs import replace
+
+from worker.model import Document, iso_time
+from worker.sources.reader import read_documents
 
 SAMPLE = Path(__file__).with_name("sample.jsonl")
 NOTICE = "the sample is fiction, written by a language model"
-RATE = 20  # documents a second: slow enough to see the clusters form
+RATE = 20  # documents a second: slow enough to see the stories form
+
+_SPAN_SECONDS = 22 * 3600
+
+
+def dated(now: float) -> Iterator[Document]:
+    """The sample as the last day's news. It comes ever faster, so that its last third is the last hour's."""
+    documents = list(read_documents([SAMPLE]))
+    for number, document in enumerate(documents, 1):
+        age = _SPAN_SECONDS * (1 - number / len(documents)) ** 3
+        yield replace(document, published=iso_time(now - age))
 
 
 def paced(documents: Iterable[Document], rate: int) -> Iterator[Document]:

@@ -4,15 +4,27 @@ import time
 from datetime import UTC, datetime
 
 import msgspec
+from msgspec.structs import replace
 
-from worker.model import Assignment, Cluster, Metrics, Placement, Snapshot, Update, Window
+from worker.model import (
+    Assignment,
+    Cluster,
+    Metrics,
+    Placement,
+    Removal,
+    Snapshot,
+    Story,
+    Update,
+    Window,
+    iso_time,
+)
 from worker.store.keys import Keys
 
 
-def window(stories, events=()):
-    """`stories` maps a cluster id, or None, to its titles. A title is also its document's id."""
+def window(topics, events=()):
+    """`topics` maps a topic's id, or None, to its titles. A title is also its document's id."""
     clusters, documents = [], []
-    for place, (id_, titles) in enumerate(stories.items()):
+    for place, (id_, titles) in enumerate(topics.items()):
         if id_:
             keywords = titles[0].split()[:3]
             first_seen = "2027-01-01T00:00:00Z"
@@ -24,33 +36,67 @@ def window(stories, events=()):
     return Window(clusters, documents, list(events), metrics)
 
 
+def with_stories(made, breaking=()):
+    """The window with the stories that its documents name, hottest first. Each document adds one to heat."""
+    members = {}
+    for each in sorted(made.documents, key=lambda each: each.time):
+        members.setdefault(each.story, []).append(each)
+    stories = [
+        Story(
+            id=id_,
+            cluster=documents[0].cluster,
+            size=len(documents),
+            headline=documents[0].title,
+            keywords=documents[0].title.split()[:2],
+            first=documents[0].id,
+            latest=documents[-1].id,
+            first_published=documents[0].time,
+            last_published=documents[-1].time,
+            sources=list(dict.fromkeys(each.source for each in documents if each.source)),
+            heat=float(len(documents)),
+            breaking=id_ in breaking,
+            heat_at=iso_time(time.time() // 86400 * 86400),
+            representative=documents[0].id,
+        )
+        for id_, documents in members.items()
+        if len(documents) > 1
+    ]
+    return replace(made, stories=sorted(stories, key=lambda each: -each.heat))
+
+
 class Publisher:
-    def __init__(self, client, feed="news"):
+    def __init__(self, client, feed="news", epoch=""):
         self.client = client
         self.keys = Keys(feed)
+        self.epoch = epoch
         self.seq = 0
         self.clock = int(time.time() * 1000)
 
     def _update(self, pipeline, when=None, **fields):
         self.seq += 1
         when = (when or datetime.now(UTC)).isoformat().replace("+00:00", "Z")
-        update = Update(feed=self.keys.feed, seq=self.seq, time=when, **fields)
+        update = Update(feed=self.keys.feed, seq=self.seq, time=when, epoch=self.epoch, **fields)
         pipeline.xadd(self.keys.updates, {"json": msgspec.json.encode(update)}, id=f"{self.clock}-{self.seq}")
         return update
 
     def arrival(self, id_, cluster=None):
         return self._update(self.client, type="arrival", assignments=[Assignment(id_, cluster, 0.5)])
 
-    def window(self, window, when=None):
+    def window(self, window, when=None, withdrawn=()):
         with self.client.pipeline() as pipeline:
-            assignments = [Assignment(each.id, each.cluster, each.confidence) for each in window.documents]
             update = self._update(
                 pipeline,
                 when,
                 type="window",
                 clusters=window.clusters,
-                assignments=assignments,
+                assignments=[
+                    Assignment(each.id, each.cluster, each.confidence, story=each.story)
+                    for each in window.documents
+                ],
+                removed=[Removal(id_, "withdrawn") for id_ in withdrawn],
                 events=window.events,
+                stories=window.stories,
+                story_events=window.story_events,
             )
             snapshot = Snapshot(
                 feed=update.feed,
@@ -60,6 +106,8 @@ class Publisher:
                 clusters=window.clusters,
                 documents=window.documents,
                 metrics=window.metrics,
+                stories=window.stories,
+                epoch=self.epoch,
             )
             pipeline.set(self.keys.snapshot, msgspec.json.encode(snapshot))
             pipeline.xadd(self.keys.input, {"title": "x"})

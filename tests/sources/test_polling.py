@@ -1,6 +1,7 @@
 """Pollers against a real Redis and a real web server, on a clock that the test moves."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from tests.support.reading import Collected
 from tests.support.web import rss
 from worker.sources.polling import SETTLE_SECONDS, PolledUrl, Polling, WatchedPath
-from worker.sources.reader import ReadOptions
+from worker.sources.reader import Reader
 from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.producer import Producer
@@ -25,7 +26,7 @@ class Desk:
 
     def start(self, kind, source):
         """As a new process would, with nothing but Redis to go by."""
-        polling = Polling(10, ReadOptions(), Producer(self.connection, KEYS), self.report, lambda *_: None)
+        polling = Polling(10, Reader(report=self.report), Producer(self.connection, KEYS), lambda *_: None)
         self.source = kind(source, polling)
 
     def poll(self, times=1, field=b"id"):
@@ -120,3 +121,24 @@ def test_a_bad_record_is_reported_once_for_each_start(desk, folder):
     assert (desk.poll(5), desk.report.problems) == (["a"], 1)
     desk.start(WatchedPath, folder)
     assert (desk.poll(5), desk.report.problems) == ([], 2)
+
+
+def test_an_order_that_a_growing_file_repeats_is_sent_again(desk, folder):
+    content = ""
+    for status in ("withheld", "usable", "withheld", "usable"):
+        content += lines("a", status=status)
+        (folder / "log.jsonl").write_text(content)
+        assert desk.poll(2, b"status") == [status]
+
+
+def test_an_order_that_is_dropped_anew_is_sent_again(desk, folder):
+    for moment, status in enumerate(("withheld", "usable", "withheld", "usable")):
+        (folder / f"{status}.json").write_text(lines("a", status=status))
+        os.utime(folder / f"{status}.json", (moment, moment))
+        assert desk.poll(2, b"status") == [status]
+
+
+def test_a_second_kill_is_sent_since_another_sender_may_have_revived_the_document(desk, folder):
+    for name in "ab":
+        (folder / f"{name}.json").write_text(lines("a", status="canceled") + lines(name * 2))
+        assert desk.poll(2, b"status") == ["canceled", ""]

@@ -11,7 +11,7 @@ from worker.errors import InputError, SettingsError
 from worker.sources.reader import ReadOptions, read_documents, read_labelled, total_bytes
 
 PAGE = """<!doctype html><meta charset=gb2312><title>Site</title><script>var x</script>
-<nav>Home</nav><article><h1>央行降准</h1><p>中国人民银行<b>今日</b>宣布<aside>Ads</aside></article>"""
+<nav>Home</nav><article><h1>央行降准</h1><p>中国人民银行<b>今日</b>宣布下调存款准备金率。</p><aside>Ads</aside></article>"""
 
 
 def test_a_folder(tmp_path):
@@ -33,7 +33,7 @@ def test_a_folder(tmp_path):
     result = read_sources(folder)
     assert [(each.title, each.text, each.url) for each in result.documents] == [
         ("国足获胜", "比赛在上海举行。", "a.txt"),
-        ("央行降准", "央行降准\n中国人民银行今日宣布", "c.html.gz"),
+        ("央行降准", "中国人民银行今日宣布下调存款准备金率。", "c.html.gz"),
         ("", "[Photo] One line", "d.txt"),
     ]
     assert (result.skipped, result.messages) == ({"file of an unknown format": 1}, [])

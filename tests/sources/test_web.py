@@ -1,4 +1,7 @@
 import gzip
+import os
+import socketserver
+import threading
 
 import pytest
 
@@ -6,6 +9,12 @@ from tests.support.reading import read_sources
 from tests.support.web import rss
 from worker.sources import web
 from worker.wires.refusal import MAX_FEED_BYTES
+
+
+class NoProxy(socketserver.BaseRequestHandler):
+    def handle(self):
+        self.request.recv(100)
+        self.request.sendall(b"What?")
 
 
 def test_a_feed_behind_a_redirect_with_a_password(site):
@@ -60,3 +69,22 @@ def test_a_public_server_cannot_redirect_to_a_private_one(site, monkeypatch):
     site.pages["/"] = (302, {"Location": f"http://localhost:{site.server_port}/inside"}, b"")
     assert "private address" in read_sources(site.url).messages[0]
     assert len(site.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("all_proxy", "socks5://desk:word@{site}", "cannot fetch"),  # it answers, but not as a proxy
+        ("all_proxy", "socks4://desk:word@{site}", "all_proxy"),
+        ("SSL_CERT_FILE", "{folder}/missing.pem", "SSL_CERT_FILE"),
+    ],
+)
+def test_a_wrong_environment_is_named(site, tmp_path, monkeypatch, name, value, cause):
+    for each in [each for each in os.environ if each.lower().endswith("_proxy")]:
+        monkeypatch.delenv(each)
+    with socketserver.TCPServer(("127.0.0.1", 0), NoProxy) as proxy:
+        proxy.timeout = 0.5
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        monkeypatch.setenv(name, value.format(site=f"127.0.0.1:{proxy.server_address[1]}", folder=tmp_path))
+        (message,) = read_sources(site.url).messages
+    assert cause in message and "word" not in message and site.requests == []

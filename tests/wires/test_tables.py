@@ -6,12 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.reading import read_content
+from tests.support.reading import read_content, xlsx
 from worker.model import Document
 from worker.wires.formats import workbook
 
@@ -70,7 +69,7 @@ def test_a_header_that_cannot_be_used(tmp_path, content, columns, cause):
 @pytest.mark.parametrize("last", ["d,x,", 'd,"x",'])
 def test_a_bad_row_is_named_and_the_rest_are_read(tmp_path, row, cause, last):
     result = read_content(tmp_path, "a.csv", f'id,text,embargo\na,"two\nlines",\n{row}\nc,x,\n{last}\n')
-    assert result.ids == ["a", "c", "d"]
+    assert [each.id for each in result.documents if each.text] == ["a", "c", "d"]
     (message,) = result.messages
     assert "a.csv, line 4: " in message and cause in message
 
@@ -93,18 +92,6 @@ def test_whatever_the_csv_module_writes_is_read_back(texts, separator):
     with tempfile.TemporaryDirectory() as folder:
         result = read_content(Path(folder), "a.csv", output.getvalue())
     assert [each.text for each in result.documents] == texts
-
-
-def xlsx(**sheets):
-    book = openpyxl.Workbook()
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        sheet.sheet_state = "hidden" if title == "drafts" else "visible"
-        for row in rows:
-            sheet.append(row)
-    output = io.BytesIO()
-    book.save(output)
-    return output.getvalue()
 
 
 def test_a_workbook(tmp_path):

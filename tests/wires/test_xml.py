@@ -132,14 +132,13 @@ def test_rss_that_is_not_well_formed_and_has_no_guids(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (rss("a", "b")[:-30], "cut short"),
+        (rss("a")[:-30], "cut short"),
         (nitf()[:-30], "broken XML"),
         (nitf('management-status="embargoed"'), "no time of release"),
-        (f"<NewsML>{nitf()}</NewsML>", "NewsML 1"),
         ("<invoice/>", "<invoice> is not"),
         ("<a>" * 5000 + "</a>" * 5000, "broken XML"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_xml_that_is_refused(tmp_path, content, cause):
     result = read_content(tmp_path, "a.xml", content)
@@ -177,3 +176,34 @@ def test_damage_is_read_or_reported_but_never_a_crash(content, data):
     with tempfile.TemporaryDirectory() as folder:
         result = read_content(Path(folder), "a.xml", content)
     assert result.documents or result.messages or result.skipped or "</item>" not in content
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "<description><![CDATA[never closed",
+        "<description>a<br>b <p>c",
+        "&#xD800; &#0; \x1b",
+        "<!-- open",
+        "1 < 2",
+    ],
+)
+def test_no_item_of_a_feed_is_lost_for_another_s_fault(tmp_path, fault):
+    content = rss("a", "b", "R&amp;D").decode().replace("<title>b</title>", f"<title>b</title>{fault}")
+    documents = read_content(tmp_path, "a.xml", content).documents
+    assert [(each.title, each.source) for each in documents[:: len(documents) - 1]] == [
+        ("a", "Harbour"),
+        ("R&D", "Harbour"),
+    ]
+
+
+def test_a_feed_that_is_cut_short_gives_its_whole_items(tmp_path):
+    result = read_content(tmp_path, "a.xml", rss("a", "b")[:-30])
+    assert result.ids == ["a"] and "cut short" in result.messages[-1]
+
+
+def test_half_a_character_at_the_end_of_a_cdata_section(tmp_path):
+    half = "<description><![CDATA[大桥今日通车，全长三公里".encode("gbk")[:-1] + b"]]></description></item>"
+    content = b'<?xml version="1.0" encoding="gbk"?>' + rss("a", "b").replace(b"</item>", half, 1)
+    first, second = read_content(tmp_path, "a.xml", content).documents
+    assert first.text.startswith("大桥今日通车，全长三公") and second.id == "b"

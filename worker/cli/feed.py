@@ -13,7 +13,7 @@ from worker.cli.reading import Reporter, reading_options
 from worker.cli.terminal import counted, print_json
 from worker.errors import SettingsError
 from worker.model import Document
-from worker.sources.reader import ReadOptions, check_sources, read_documents
+from worker.sources.reader import Reader, ReadOptions, check_sources, read_documents
 
 
 def _print(documents: Iterable[Document]) -> int:
@@ -63,7 +63,7 @@ def _poll(sources: Sequence[str], every: float, reading: ReadOptions, url: str |
         if url is not None:
             # Nobody is waiting for a poller to end, so it outwaits any outage.
             outlet = Producer(stack.enter_context(connect(url)), Keys(feed), float("inf"), reporter.show)
-        poll(sources, Polling(every, reading, outlet, reporter, on_read))
+        poll(sources, Polling(every, Reader(reading, reporter), outlet, on_read))
 
 
 @click.command("feed")
@@ -78,8 +78,9 @@ def command(
 ) -> None:
     """Send documents from files, folders, feed URLs or - to a feed.
 
-    Reads JSON Lines, JSON, CSV, TSV, xlsx, text, HTML, ninjs, NewsML-G2, NITF, RSS, Atom and JSON Feed,
-    gzipped or not. A bad record is named, the rest are sent, and the exit code is 3.
+    Reads JSON Lines, JSON, CSV, TSV, xlsx, text, HTML, ninjs, NewsML-G2, NITF, NewsML 1, CNML, ANPA,
+    IPTC 7901, RSS, Atom, JSON Feed and plain XML records, gzipped or not. A bad record is named, the
+    rest are sent, and the exit code is 3.
     """
     check_sources(sources)
     if every is not None:

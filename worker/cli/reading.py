@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _Read = TypeVar("_Read")
 
+_MOST_REMARKS = 1_000  # a file whose keys are its data would have no end of them
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d))?", re.I)
 
 
@@ -60,7 +61,9 @@ def reading_options(command: Command) -> Command:
     @option("--format", "form", type=click.Choice(FORMATS), help="The files' format, if it is misjudged.")
     @option("--encoding", metavar="NAME", help="The files' encoding, if it is misjudged: gb18030, big5.")
     @timezone_option
-    @option("--column", multiple=True, metavar="FIELD=NAME", help="Read a field from this column or key.")
+    @option(
+        "--column", multiple=True, metavar="FIELD=NAME", help="Read a field from this column, key or path."
+    )
     @functools.wraps(command)
     def with_options(
         form: str | None, encoding: str | None, timezone: tzinfo | None, column: Sequence[str], **others: Any
@@ -74,15 +77,19 @@ class Reporter(Report):
     """Prints each problem and goes on."""
 
     _bar: "Progress | None" = None
-    _told_of_times = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._remarked: set[str] = set()
 
     def show(self, message: str) -> None:
         print(f"wirecluster: {plain(message)}", file=sys.stderr, flush=True)
 
-    def unread_time(self, where: str, text: str) -> None:
-        if not self._told_of_times:
-            self.show(f"{where}: the time {text!r} is ambiguous or unreadable; such times stay as written")
-        self._told_of_times = True
+    def remark(self, where: str, doubt: str) -> None:
+        """Says each thing once, where it is first met."""
+        if doubt not in self._remarked and len(self._remarked) < _MOST_REMARKS:
+            self._remarked.add(doubt)
+            self.show(f"{where}: {doubt}")
 
     def advance(self, size: int) -> None:
         if self._bar is not None:

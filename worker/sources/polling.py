@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from worker.sources.files import files_in
-from worker.sources.reader import Found, Report, id_scope, is_url, read_file, read_response, shown
+from worker.sources.reader import Found, Reader, id_scope, is_url, shown
 from worker.sources.seen import Outlet, mark, now, send_new
-from worker.wires.formats.detect import ReadOptions
 
 SETTLE_SECONDS = 2.0
 MAX_BACKOFF_SECONDS = 3600.0
@@ -25,17 +24,20 @@ FileStamp = tuple[int, int, int]  # size, and the times of the last write and th
 
 @dataclass(frozen=True)
 class Polling:
+    """What all the polled sources share."""
+
     every_seconds: float
-    options: ReadOptions
+    reader: Reader
     outlet: Outlet
-    report: Report
     on_read: Callable[[str, int], None]  # told a source's name, and how many new documents it had
 
-    def send(self, origin: str, name: str, found: Found) -> None:
-        self.on_read(name, send_new(self.outlet, origin, (document for document, _ in found)))
+    def send(self, origin: str, name: str, found: Found, *, anew: bool = False) -> None:
+        self.on_read(name, send_new(self.outlet, origin, (document for document, _ in found), anew=anew))
 
 
 class PolledUrl:
+    """A feed on the web, fetched on a schedule that backs off while it fails."""
+
     def __init__(self, url: str, polling: Polling, scope: str = "") -> None:
         self.due = 0.0
         self._scope = scope
@@ -55,14 +57,14 @@ class PolledUrl:
             self._delay = max(polling.every_seconds, min(2 * self._delay, MAX_BACKOFF_SECONDS))
             wait = max(self._delay, min(error.retry_seconds, _MAX_RETRY_AFTER_SECONDS))
             self.due = clock() + wait
-            polling.report.problem(shown(self._url), f"{error}; trying again in {wait:g} s")
+            polling.reader.report.problem(shown(self._url), f"{error}; trying again in {wait:g} s")
             return
         self._delay = polling.every_seconds
         self.due = clock() + self._delay
         if page is None:
             return
         if (digest := hashlib.blake2b(page.body).digest()) != self._digest:
-            found = read_response(self._url, page, self._scope, polling.options, polling.report)
+            found = polling.reader.response(self._url, page, self._scope)
             polling.send(self._url, shown(self._url), found)
         self._conditions, self._digest = page.conditions, digest
 
@@ -83,13 +85,14 @@ def _is_open_for_writing(path: Path) -> bool:
     return False
 
 
-def _identity(path: Path) -> bytes:
-    """The same after a renaming, but not when the same content is dropped anew."""
+def _marks(path: Path) -> tuple[bytes, bytes]:
+    """A mark of the file that a renaming keeps, and one of its content that dropping it anew keeps."""
     try:
         with path.open("rb") as file:
-            return mark(os.fstat(file.fileno()).st_mtime_ns, hashlib.file_digest(file, "sha256").digest())
+            digest = hashlib.file_digest(file, "sha256").digest()
+            return mark(os.fstat(file.fileno()).st_mtime_ns, digest), mark("at", str(path.resolve()), digest)
     except OSError:
-        return mark("unreadable")  # the reader will say why
+        return mark("unreadable"), mark("unreadable")  # the reader will say why
 
 
 class WatchedPath:
@@ -108,7 +111,7 @@ class WatchedPath:
         paths = [self._path] if self._path.is_file() else list(files_in(self._path, faults.append))
         for fault in faults:
             if fault.filename not in self._faults:
-                self._polling.report.problem(fault.filename, fault)
+                self._polling.reader.report.problem(fault.filename, fault)
         self._faults = {fault.filename for fault in faults}
 
         before, self._files = self._files, {}
@@ -129,14 +132,15 @@ class WatchedPath:
         if _is_open_for_writing(path):
             return
         polling = self._polling
-        problems = polling.report.problems
-        identity = _identity(path)
-        if not polling.outlet.recall([identity])[0]:
-            found = read_file(path, polling.options, polling.report, named=path == self._path)
-            polling.send(os.path.realpath(path), str(path), found)
+        problems = polling.reader.report.problems
+        marks = _marks(path)
+        same_file, same_content = polling.outlet.recall(marks)
+        if not same_file:
+            found = polling.reader.file(path, named=path == self._path)
+            polling.send(os.path.realpath(path), str(path), found, anew=bool(same_content))
         # A file with a problem is read again after a restart, when the options may have been put right.
-        if polling.report.problems == problems:
-            polling.outlet.deliver([], {identity: now()})
+        if polling.reader.report.problems == problems:
+            polling.outlet.deliver([], dict.fromkeys(marks, now()))
         self._files[path] = (state, None)
 
 

@@ -16,8 +16,11 @@ from worker.errors import InputError, SettingsError
 from worker.model import Document
 from worker.sources.files import files_in, read_blocks
 from worker.wires.fields import fold
-from worker.wires.formats.detect import ReadOptions, UnknownFormat, read_items
-from worker.wires.record import Record, document_from_record, values_of
+from worker.wires.formats.detect import ReadOptions, UnknownFormat, read_records
+from worker.wires.formats.located import Located, Remark
+from worker.wires.formats.naming import FieldFinder, flatten, notice_in
+from worker.wires.formats.teleprinter import SLUGS_KEPT, Slugs
+from worker.wires.record import Record, document_from_record
 from worker.wires.refusal import Refusal
 from worker.wires.times import is_iso
 
@@ -44,8 +47,8 @@ class Report:
     def show(self, message: str) -> None:
         raise InputError(message)
 
-    def unread_time(self, where: str, text: str) -> None:
-        """A time of publication is passed on as it was written."""
+    def remark(self, where: str, doubt: str) -> None:
+        """Something was read, or left, in a way that the user may not expect."""
 
     def advance(self, size: int) -> None:
         """So many more bytes of the files have been read."""
@@ -67,113 +70,143 @@ def check_sources(sources: Iterable[Source]) -> None:
             raise SettingsError(f"{source}: no such file or folder")
 
 
-def folder_files(folder: Path, report: Report) -> Iterator[Path]:
-    return files_in(folder, lambda error: report.problem(str(error.filename), error))
-
-
-def _read(
-    file: io.BufferedReader,
-    name: str,
-    options: ReadOptions,
-    report: Report,
-    *,
-    charset: str | None = None,
-    named: bool = True,
-) -> Found:
-    items = read_items(read_blocks(file, report.advance), name, options, charset, pages=not is_url(name))
-    while True:
-        try:
-            place, record = next(items)
-        except StopIteration:
-            return
-        except (InputError, OSError, EOFError, zlib.error, UnicodeError) as error:
-            if isinstance(error, UnknownFormat) and not named:
-                report.skipped["file of an unknown format"] += 1
-            else:
-                report.problem(name, error)
-            return
-        where = f"{name}, {place}" if place else name
-        try:
-            if isinstance(record, Refusal):
-                raise record
-            document = document_from_record(record, options.timezone, options.columns)
-        except Refusal as refusal:
-            if refusal.kind == "not_text":
-                report.skipped[str(refusal)] += 1
-            else:
-                report.problem(where, refusal)
-        else:
-            if document.published and not is_iso(document.published):
-                report.unread_time(where, document.published)
-            yield document, record
-
-
-def read_file(path: Path, options: ReadOptions, report: Report, *, named: bool) -> Found:
-    """`named` is false for a file that was only found in a folder."""
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        report.problem(str(path), error)
-        return
-    with file:
-        yield from _read(file, str(path), options, report, named=named)
-
-
 def id_scope(url: str, sources: Iterable[Source]) -> str:
     """Any site may number its items 1, 2, 3. Among several URLs, this keeps them apart."""
     return f"{shown(url)}#" if len({shown(str(each)) for each in sources if is_url(each)}) > 1 else ""
 
 
-def read_response(url: str, page: "Page", scope: str, options: ReadOptions, report: Report) -> Found:
-    body: io.BufferedReader = io.BufferedReader(io.BytesIO(page.body))
-    for document, record in _read(body, shown(url), options, report, charset=page.charset):
-        yield replace(document, id=scope + document.id) if document.id.isdecimal() else document, record
+class Reader:
+    """Reads sources into documents, each with the record that it came from, and reports all else."""
 
+    def __init__(self, options: ReadOptions | None = None, report: Report | None = None) -> None:
+        self.options = options or ReadOptions()
+        self.report = report or Report()
+        self._slugs = Slugs(maxlen=SLUGS_KEPT)
 
-def _read_url(url: str, scope: str, options: ReadOptions, report: Report) -> Found:
-    from worker.sources.web import FetchError, fetch
+    def sources(self, sources: Iterable[Source]) -> Found:
+        sources = [sources] if isinstance(sources, str) else list(sources)
+        check_sources(sources)
+        for source in sources:
+            if source == "-":
+                with open(sys.stdin.fileno(), "rb", closefd=False) as file:
+                    yield from self._documents(file, "standard input")
+            elif is_url(source):
+                yield from self._url(str(source), id_scope(str(source), sources))
+            elif Path(source).is_dir():
+                yield from self._folder(Path(source))
+            else:
+                yield from self.file(Path(source), named=True)
 
-    try:
-        page = fetch(url)
-    except FetchError as error:
-        report.problem(shown(url), error)
-        return
-    if page is not None:
-        yield from read_response(url, page, scope, options, report)
+    def file(self, path: Path, *, named: bool) -> Found:
+        """`named` is false for a file that was only found in a folder."""
+        try:
+            file = path.open("rb")
+        except OSError as error:
+            self.report.problem(str(path), error)
+            return
+        with file:
+            yield from self._documents(file, str(path), named=named)
 
+    def response(self, url: str, page: "Page", scope: str) -> Found:
+        body: io.BufferedReader = io.BufferedReader(io.BytesIO(page.body))
+        for document, record in self._documents(body, shown(url), charset=page.charset):
+            yield replace(document, id=scope + document.id) if document.id.isdecimal() else document, record
 
-def _read_all(sources: Iterable[Source], options: ReadOptions, report: Report) -> Found:
-    sources = [sources] if isinstance(sources, str) else list(sources)
-    check_sources(sources)
-    for source in sources:
-        if source == "-":
-            with open(sys.stdin.fileno(), "rb", closefd=False) as file:
-                yield from _read(file, "standard input", options, report)
-        elif is_url(source):
-            yield from _read_url(str(source), id_scope(str(source), sources), options, report)
-        elif Path(source).is_dir():
-            for path in folder_files(Path(source), report):
-                yield from read_file(path, options, report, named=False)
+    def _url(self, url: str, scope: str) -> Found:
+        from worker.sources.web import FetchError, fetch
+
+        try:
+            page = fetch(url)
+        except FetchError as error:
+            self.report.problem(shown(url), error)
+            return
+        if page is not None:
+            yield from self.response(url, page, scope)
+
+    def _folder(self, folder: Path) -> Found:
+        report = self.report
+        problems, nothing = report.problems, True
+        for path in files_in(folder, lambda error: report.problem(str(error.filename), error)):
+            for found in self.file(path, named=False):
+                nothing = False
+                yield found
+        if nothing and report.problems == problems and any(folder.iterdir()):
+            advice = (
+                "if its files are plain text, try --format txt, or --format lines for one document a line"
+            )
+            report.problem(str(folder), f"nothing in this folder could be read: {advice}")
+
+    def _records(
+        self, file: io.BufferedReader, name: str, charset: str | None, named: bool
+    ) -> Iterator[Located]:
+        blocks = read_blocks(file, self.report.advance)
+        try:
+            yield from read_records(blocks, name, self.options, self._slugs, charset)
+        except (InputError, OSError, EOFError, zlib.error, UnicodeError) as error:
+            if isinstance(error, UnknownFormat) and not named:
+                self.report.skipped["file of an unknown format"] += 1
+            else:
+                self.report.problem(name, error)
+
+    def _documents(
+        self, file: io.BufferedReader, name: str, *, charset: str | None = None, named: bool = True
+    ) -> Found:
+        finder = FieldFinder(self.options.columns)
+        for place, record, damaged in self._records(file, name, charset, named):
+            where = f"{name}, {place}" if place else name
+            if isinstance(record, Remark):
+                self.report.remark(where, record)
+            elif isinstance(record, Refusal):
+                self._refuse(where, record)
+            elif document := self._notice(record) if damaged else self._document(record, finder, where):
+                yield document, record
+        for doubt in finder.unmet_columns():
+            self.report.remark(name, doubt)
+
+    def _document(self, record: Record, finder: FieldFinder, where: str) -> Document | None:
+        try:
+            document = document_from_record(finder.fields(record), self.options.timezone)
+        except Refusal as refusal:
+            self._refuse(where, refusal)
+            return None
+        finally:
+            while finder.remarks:
+                self.report.remark(where, finder.remarks.pop())
+        if document.published and not is_iso(document.published):
+            self.report.remark(where, "the time is ambiguous or unreadable; such times stay as written")
+        return document
+
+    def _notice(self, damaged: Record) -> Document | None:
+        """The withdrawal or embargo in a record whose damage has been reported."""
+        try:
+            notice = notice_in(FieldFinder(self.options.columns).fields(damaged))
+            return document_from_record(notice, self.options.timezone) if notice else None
+        except Refusal:
+            return None
+
+    def _refuse(self, where: str, refusal: Refusal) -> None:
+        if refusal.kind == "not_text":
+            self.report.skipped[str(refusal)] += 1
         else:
-            yield from read_file(Path(source), options, report, named=True)
+            self.report.problem(where, refusal)
 
 
 def read_documents(
     sources: Iterable[Source], options: ReadOptions | None = None, report: Report | None = None
 ) -> Iterator[Document]:
     """Streams the documents of each source in turn. `-` is standard input."""
-    return (document for document, _ in _read_all(sources, options or ReadOptions(), report or Report()))
+    return (document for document, _ in Reader(options, report).sources(sources))
 
 
 def read_labelled(
     sources: Iterable[Source], options: ReadOptions | None = None, report: Report | None = None
 ) -> Iterator[tuple[Document, str | None]]:
     """Each document with its record's `label`, which only an evaluation may look at."""
-    options = options or ReadOptions()
-    column = fold(options.columns.get("label", "label"))
-    for document, record in _read_all(sources, options, report or Report()):
-        label = next((value for name, value in record.items() if fold(name) == column), None)
-        yield document, values_of({"id": label}).get("id", "").strip() or None
+    reader = Reader(options, report)
+    column = fold(reader.options.columns.get("label", "label"))
+    for document, record in reader.sources(sources):
+        label = next((value for path, value in flatten(record).items() if fold(path) == column), None)
+        yield document, None if label is None else str(label).strip() or None
 
 
 def total_bytes(sources: Iterable[Source]) -> int | None:

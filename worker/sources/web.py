@@ -9,6 +9,7 @@ from importlib.metadata import version
 from typing import NamedTuple
 
 import httpx
+import socksio
 
 from worker.errors import InputError
 from worker.wires.refusal import MAX_FEED_BYTES, too_large
@@ -68,12 +69,24 @@ def _read(response: httpx.Response, deadline: float) -> Page | None:
     return Page(bytes(body), response.charset_encoding, conditions)
 
 
+def _client(headers: Mapping[str, str]) -> httpx.Client:
+    """httpx takes its proxy and its certificates from the environment, where either may be wrong."""
+    try:
+        return httpx.Client(headers=headers, timeout=SILENCE_SECONDS)
+    except OSError as error:
+        raise FetchError(f"cannot load the certificates in SSL_CERT_FILE or SSL_CERT_DIR: {error}") from error
+    except (ValueError, httpx.InvalidURL) as error:  # its message would show the proxy's password
+        raise FetchError(
+            "all_proxy, https_proxy or http_proxy is not an http, https or socks5 URL"
+        ) from error
+
+
 def fetch(url: str, conditions: Mapping[str, str] | None = None) -> Page | None:
     """None if the page has not changed."""
     headers = {"User-Agent": f"wirecluster/{version('wirecluster')}", "Accept": _ACCEPT, **(conditions or {})}
     deadline = time.monotonic() + TOTAL_SECONDS
     try:
-        with httpx.Client(headers=headers, timeout=SILENCE_SECONDS) as client:
+        with _client(headers) as client:
             request = client.build_request("GET", url)
             # By hand, because httpx would read a redirect's body without limit, and follow it anywhere.
             for _ in range(_MAX_REDIRECTS + 1):
@@ -86,6 +99,6 @@ def fetch(url: str, conditions: Mapping[str, str] | None = None) -> Page | None:
                     raise FetchError("a public server redirected to a private address")
     except httpx.TimeoutException as error:
         raise FetchError(f"the server was silent for {SILENCE_SECONDS:g} seconds") from error
-    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, socksio.SOCKSError) as error:
         raise FetchError(f"cannot fetch it: {error}") from error
     raise FetchError(f"more than {_MAX_REDIRECTS} redirects")

@@ -9,21 +9,64 @@ from worker.model import Document, Status
 from worker.wires.refusal import MAX_LENGTHS, Refusal
 from worker.wires.times import read_embargo
 
+# Exports put these before a plain name, as in `news_source` and 微博正文. A * below stands for any of them.
+_QUALIFIERS = [
+    "news",
+    "article",
+    "post",
+    "doc",
+    "document",
+    "item",
+    "tweet",
+    "新闻",
+    "新聞",
+    "文章",
+    "稿件",
+    "微博",
+    "资讯",
+    "資訊",
+    "帖子",
+    "报道",
+    "報導",
+    "原文",
+]
+
+
+def _spelt_out(names: str) -> str:
+    return " ".join(dict.fromkeys(name.replace("*", each) for name in names.split() for each in _QUALIFIERS))
+
+
+_BODIES = """text body content bodytext bodyhtml 正文 内容 內容 內文 新闻内容 新聞內容 文本
+    *text *body *content *正文 *内容 *內容 *內文 maintext maincontent fulltext fullcontent plaintext rawtext
+    cleantext storytext storybody selftext contenttext contenthtml textcontent content:encoded
+    article paragraphs 全文 内文 正文内容"""
+_SUMMARIES = """description summary 摘要 *description *summary *摘要 abstract excerpt lead leadparagraph intro
+    digest snippet teaser trailtext desc sentence 导语 導語 简介 簡介 描述"""
+BODY_NAMES = frozenset(_spelt_out(_BODIES).split())
+
 # In order of preference, as `fold` spells them.
-NAMES = {
-    "id": "id guid uri 编号 編號",
-    "title": "title headline 标题 標題 新闻标题 新聞標題 题目 題目",
-    "text": "text body content bodytext bodyhtml 正文 内容 內容 內文 新闻内容 新聞內容 文本 "
-    "description summary 摘要",
+_NAMES = {
+    "id": "id guid uri 编号 編號 *id *编号 *編號 docno uuid uniquekey",
+    "title": """title headline 标题 標題 新闻标题 新聞標題 题目 題目 *title *headline *标题 *標題
+        contenttitle webtitle pagetitle storytitle heading 题名 題名 主标题 主標題""",
+    "text": f"{_BODIES} {_SUMMARIES}",
     "version": "version 版本",
     "status": "status pubstatus 状态 狀態",
-    "embargo": "embargo embargoed embargoeduntil embargountil embargoat embargotime "
-    "embargodate 解禁时间 解禁時間",
-    "published": "published publishedat pubdate datetime date time 发布时间 發布時間 發佈時間 时间 時間 "
-    "发布日期 發布日期 日期",
-    "source": "source 来源 來源",
-    "url": "url link 链接 連結 网址 網址",
+    "embargo": """embargo embargoed embargoeduntil embargountil embargoat embargotime embargodate
+        解禁时间 解禁時間 解禁日期""",
+    "published": """published publishedat pubdate datetimepub datetime date time
+        发布时间 發布時間 發佈時間 时间 時間 发布日期 發布日期 日期
+        publishedtime publisheddate publishedon publishedutc publishtime publishdate publishat pubtime
+        datepublished datepublish timepublished publicationdate webpublicationdate
+        发表时间 發表時間 发稿时间 發稿時間 發佈日期 发表日期 出版日期 *datetime *date *time *时间 *時間 *日期
+        dt ctime ptime createdat createdutc created createtime createdtime timestamp seendate""",
+    "source": """source 来源 來源 *source *来源 *來源 sourcename sourcetitle namesource publisher publication
+        provider outlet medianame newspaper sitename feedtitle 媒体 媒體 媒体名称 媒體名稱 信息来源 来源网站
+        发布者 發布者 发布机构 公众号 报纸 src site sourcedomain domain""",
+    "url": """url link 链接 連結 网址 網址 *url *link *链接 *連結 *网址 *網址 weburl pageurl canonicalurl
+        permalink 链接地址 href""",
 }
+NAMES = {field: _spelt_out(names) for field, names in _NAMES.items()}
 RANKS = {name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split())}
 
 # --column is meant for a table, and must not lift the embargo of an agency file in the same folder.

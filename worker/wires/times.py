@@ -9,8 +9,9 @@ from worker.wires.refusal import Refusal
 _LONGEST = 100
 # fromisoformat takes any character after the date for the T, and so reads an offset there as a time.
 _ISO = re.compile(r"\d{4}(-\d\d-\d\d|\d{4})([T ]|$)")
-_SPREADSHEET = re.compile(r"(\d{4})/(\d\d?)/(\d\d?)(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
-_EPOCH = re.compile(r"1\d{9}(\d{3})?")
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?:(?:日 ?| )(\d\d?):(\d\d)(?::(\d\d))?|日)?")
+_RFC_822 = re.compile(r"(\w{3}, )?\d\d? \w{3} [12]\d{3} \d\d:\d\d:\d\d (GMT|\+\d{4}|-(?!0000)\d{4})")
+_EPOCH = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d+)?")
 _SERIAL = re.compile(r"[345]\d{4}(\.\d+)?")  # a spreadsheet's count of days, from 1982 to 2064
 _HOURS = {"UT": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _HOURS |= {"CET": 1, "CEST": 2, "HKT": 8, "JST": 9}  # not CST, which is both Chicago and China
@@ -32,7 +33,8 @@ def _zone(name: str | None, offset: int | None) -> int | None:
     return _HOURS[name] * 3600
 
 
-def _parse_spelling(text: str) -> datetime:
+def _parse_spelling(text: str, today: datetime | None = None) -> datetime:
+    """`today` supplies whatever part of the date is left out."""
     from dateutil import parser
 
     for pattern, replacement in _RESPELLINGS:
@@ -41,7 +43,7 @@ def _parse_spelling(text: str) -> datetime:
     # dateutil fills gaps from its default and settles doubt by its flags, so both are varied.
     try:
         readings = {
-            parser.parse(text, default=default, dayfirst=day, yearfirst=year, tzinfos=_zone)
+            parser.parse(text, default=today or default, dayfirst=day, yearfirst=year, tzinfos=_zone)
             for default, day, year in (
                 (datetime(2000, 1, 1), False, True),
                 (datetime(2004, 3, 3), not year_first, False),
@@ -62,7 +64,13 @@ def _parse(text: str) -> datetime:
     if _ISO.match(text):
         with contextlib.suppress(ValueError):
             return datetime.fromisoformat(text)
-    if match := _SPREADSHEET.fullmatch(text):  # a column of these would spend most of its time in dateutil
+    # A column of either of these would spend most of its time in dateutil.
+    if _RFC_822.fullmatch(text):
+        from email.utils import parsedate_to_datetime
+
+        with contextlib.suppress(ValueError):
+            return parsedate_to_datetime(text)
+    if match := _YEAR_FIRST.fullmatch(text):
         with contextlib.suppress(ValueError):
             year, month, day, hour, minute, second = map(int, match.groups("0"))
             return datetime(year, month, day, hour, minute, second)
@@ -98,6 +106,21 @@ def read_published(text: str, timezone: tzinfo | None) -> str:
         return moment.replace(tzinfo=moment.tzinfo or timezone).isoformat(timespec="seconds")
     except ValueError:
         return text
+
+
+def read_release(words: str, sent: datetime) -> str | None:
+    """The time in an editor's "until 1400 GMT Nov 14.", as ISO 8601. None unless it is sure, and to come."""
+    words = re.sub(r"(?i)\b([ap])\.m\.", r"\1m", words[:_LONGEST])
+    words = re.split(r"(?<![A-Z][a-z]{2})\.\s|[<=)*;]| - ", f"{words} ")[0]
+    words = re.sub(r"(?i)^[\s:,-]+|\b(un?till?|till|before|after|for|release|to|hrs|uhr)\b", " ", words)
+    words = re.sub(r"\b(\d\d)(\d\d)(?= ?[A-Z]{2}T\b)", r"\1:\2 ", words)
+    if not re.search(r"(?i)\d:\d\d|\d ?[ap]m", words):
+        return None
+    try:
+        moment = _parse_spelling(words.strip(), sent.replace(hour=0, minute=0))
+        return moment.isoformat() if moment.replace(tzinfo=None) > sent else None
+    except ValueError:
+        return None
 
 
 def is_iso(text: str) -> bool:

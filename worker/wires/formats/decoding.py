@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
+from worker.errors import InputError
 from worker.wires.refusal import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, too_large
 
 BLOCK_BYTES = 2**18
@@ -98,3 +99,11 @@ def read_whole(texts: Iterable[str], limit: int = MAX_FILE_BYTES) -> str:
             raise too_large("the file", limit)
         parts.append(text)
     return "".join(parts)
+
+
+def mended(text: str) -> str:
+    """Replaces the few characters that a site has cut in half, since markup parsers take no bad bytes."""
+    whole, count = re.subn("[\ud800-\udfff]+", "\ufffd", text)
+    if count > 2 + (len(text) - len(text.encode("ascii", "ignore"))) // 50:
+        raise InputError("the file has bytes of another encoding (see --encoding)")
+    return whole

@@ -2,10 +2,11 @@
 
 import csv
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from worker.wires.formats.decoding import split_lines
-from worker.wires.formats.located import Located
+from worker.wires.formats.located import Located, skipped
+from worker.wires.formats.naming import Columns
 from worker.wires.formats.table import Header, header_score, is_blank, no_header, read_to_header
 from worker.wires.refusal import MAX_LINE_CHARACTERS, Refusal, too_large
 
@@ -26,15 +27,15 @@ def _split(line: str, separator: str) -> list[str] | None:
         return line.split("\t") if separator[0] == "\t" else None
 
 
-def as_header(line: str, columns: Mapping[str, str]) -> tuple[int, str, list[str]]:
+def as_header(line: str, columns: Columns) -> tuple[int, str, list[str]]:
     """The score, separator and cells of the best reading of the line as a header."""
     separators = (f"{each} " if f"{each} " in line else each for each in _SEPARATORS)
     splits = ((each, _split(line[:_LONGEST_HEADER], each) or []) for each in separators)
     return max(((header_score(cells, columns), each, cells) for each, cells in splits), key=lambda x: x[0])
 
 
-def _rows(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple[int, list[str] | None, bool]]:
-    """Each row's line, its cells or None if its quotes are broken, and whether it may be a fragment."""
+def _rows(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple[int, list[str] | str, bool]]:
+    """Each row's line, its cells (its text, if its quotes are broken), and whether it may be a fragment."""
     taken: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -53,7 +54,7 @@ def _rows(lines: Iterator[str], separator: str, number: int) -> Iterator[tuple[i
             # An unclosed quote has swallowed the lines after it, so each gets another chance by itself.
             doubtful = True
             for offset, line in enumerate(taken):
-                yield number + offset, _split(line, separator), doubtful
+                yield number + offset, _split(line, separator) or line or [], doubtful
         number += len(taken)
         taken.clear()
 
@@ -66,7 +67,7 @@ def _lines(texts: Iterable[str]) -> Iterator[str]:
         yield line
 
 
-def read(texts: Iterable[str], columns: Mapping[str, str]) -> Iterator[Located]:
+def read(texts: Iterable[str], columns: Columns) -> Iterator[Located]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     lines, ahead = itertools.tee(_lines(texts))
     index = read_to_header(as_header(line, columns)[0] for line in ahead)
@@ -77,17 +78,20 @@ def read(texts: Iterable[str], columns: Mapping[str, str]) -> Iterator[Located]:
         raise no_header()
     _, separator, names = as_header(next(itertools.islice(lines, index, None)), columns)
     header = Header(names, columns)
+    place = ""
     for number, cells, doubtful in _rows(lines, separator, index + 2):
         place = f"line {number}"
-        if cells is None:
-            yield Located(
-                place, Refusal("bad_field", "a quote is not closed, or is not doubled inside a cell")
-            )
+        if isinstance(cells, str):
+            yield Located(place, Refusal("bad_field", "a quote is not closed, or is not doubled in a cell"))
+            yield Located(place, header.guess(cells.replace('"', "").split(separator[0])), damaged=True)
         elif (record := header.record([separator.join(cells)] if len(names) == 1 else cells)) is None:
             continue
         elif len(cells) < (len(names) if doubtful else header.least_width) or (
             len(names) > 1 and not is_blank(cells[len(names) :])
         ):
             yield Located(place, header.misfit(cells))
+            yield Located(place, header.guess(cells), damaged=True)
         else:
             yield Located(place, record)
+    if not place:
+        yield skipped("table without rows")

@@ -2,24 +2,27 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import PurePath
 
 from worker.errors import InputError, SettingsError
 from worker.wires.fields import NAMES
-from worker.wires.formats import article, delimited, jsonfile
-from worker.wires.formats.decoding import codec, decode, read_whole
-from worker.wires.formats.located import Located
-from worker.wires.refusal import MAX_DOCUMENT_BYTES, Refusal
+from worker.wires.formats import delimited, jsonfile, plaintext, teleprinter
+from worker.wires.formats.decoding import codec, decode, mended, read_whole
+from worker.wires.formats.located import Located, Remark, skipped
+from worker.wires.formats.naming import Columns
+from worker.wires.formats.table import HEADER_SEARCH_ROWS
 
-FORMATS = ("jsonl", "json", "xml", "csv", "xlsx", "txt", "html")
+FORMATS = ("jsonl", "json", "xml", "csv", "xlsx", "txt", "lines", "html")
 
 _BY_SUFFIX = {f".{name}": name for name in FORMATS}
 _BY_SUFFIX |= {".ndjson": "jsonl", ".tsv": "csv", ".tab": "csv", ".htm": "html", ".xls": "xlsx"}
+_BY_SUFFIX |= {".xhtml": "html", ".shtml": "html"}
 _JSON = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([{"\]]|$))')
 _HEAD_CHARACTERS = 2**16
+MAX_PAGE_BYTES = 16 * 2**20  # of HTML or plain text, which may be an export of some thousand documents
 
 
 class UnknownFormat(InputError):
@@ -31,7 +34,7 @@ class ReadOptions:
     format: str | None = None
     encoding: str | None = None
     timezone: tzinfo | None = None
-    columns: Mapping[str, str] = field(default_factory=dict)  # our field, and its name in the file
+    columns: Columns = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
@@ -51,27 +54,46 @@ def _is_json_lines(head: str, named: str | None) -> bool:
     return first.endswith("}") or named == "jsonl" or re.match(r'\s*\{".*\}$', rest, re.M) is not None
 
 
-def _sniff(head: str, named: str | None, columns: Mapping[str, str]) -> str | None:
+def _sniff_text(head: str, named: str | None, columns: Columns) -> str | None:
+    """Tells a table from lines and from prose."""
+    # Excel's "Unicode Text" is a table in a .txt file, but there a header must leave no doubt.
+    rows, least = (1, 2) if named == "txt" else (HEADER_SEARCH_ROWS, 1)
+    if any(delimited.as_header(line, columns)[0] >= least for line in head.split("\n", rows)[:rows]):
+        return "csv"
+    if plaintext.is_labelled_lines(head):
+        return "lines"
+    return named or ("txt" if plaintext.exported_records(head) else None)
+
+
+def _sniff(head: str, named: str | None, columns: Columns) -> str | None:
+    if teleprinter.recognises(head):
+        return "teleprinter"
     if _JSON.match(head) and (named not in ("txt", "csv") or head.lstrip().startswith(('{"', "[{", "{\n"))):
         return "jsonl" if _is_json_lines(head, named) else "json"
     if head.lstrip().startswith("<") and named != "html":
         from worker.wires.formats.xmlfile import root_name
 
-        if root_name(head).lower() == "html":
+        root = root_name(head)
+        if root.lower() == "html":
             return "html"
-        if named != "txt" or head.lstrip().startswith("<?xml"):
+        if (
+            named != "txt"
+            or head.lstrip().startswith("<?xml")
+            or (root and f"</{root}>" in head and root != "p")
+        ):
             return "xml"
-    if named == "txt":  # Excel's "Unicode Text" is a table
-        return "csv" if delimited.as_header(head.partition("\n")[0], columns)[0] > 1 else "txt"
-    if named is None and any(delimited.as_header(line, columns)[0] for line in head.split("\n", 30)[:30]):
-        return "csv"
-    return "csv" if named == "xlsx" else named
+    named = "csv" if named == "xlsx" else named
+    return _sniff_text(head, named, columns) if named in (None, "txt", "csv") else named
 
 
-def read_items(
-    blocks: Iterator[bytes], name: str, options: ReadOptions, charset: str | None = None, pages: bool = True
+def read_records(
+    blocks: Iterator[bytes],
+    name: str,
+    options: ReadOptions,
+    slugs: teleprinter.Slugs,
+    charset: str | None = None,
 ) -> Iterator[Located]:
-    """Raises InputError if the file can be read no further. `pages` says whether HTML is a document."""
+    """Raises InputError if the file can be read no further. `name` is its path or URL."""
     first = next(blocks, b"")
     blocks = itertools.chain([first], blocks)
     if first.startswith(b"\xd0\xcf\x11\xe0"):
@@ -92,24 +114,33 @@ def read_items(
     texts = itertools.chain([head], texts)
     match options.format or _sniff(head, named, options.columns):
         case _ if not head:
-            yield Located("", Refusal("not_text", "empty file"))
+            yield skipped("empty file")
         case "jsonl":
-            yield from jsonfile.read_lines(texts)
+            yield from jsonfile.read_lines(texts, options.columns)
         case "json":
-            yield from jsonfile.read(read_whole(texts))
+            yield from jsonfile.read(read_whole(texts), options.columns)
         case "csv":
             yield from delimited.read(texts, options.columns)
         case "xml":
             from worker.wires.formats import xmlfile
 
-            yield from xmlfile.read(read_whole(texts))
+            yield from xmlfile.read(mended(read_whole(texts)), options.columns)
+        case "teleprinter":
+            yield from teleprinter.read(read_whole(texts), slugs)
+        case "lines":
+            if not options.format:
+                yield Located("", Remark("each line is read as a document; --format txt reads a file as one"))
+            yield from plaintext.read_lines(texts)
         case "txt":
-            yield article.read_text(read_whole(texts, MAX_DOCUMENT_BYTES), path.name)
-        case "html" if pages or options.format:
-            yield article.read_html(read_whole(texts, 8 * MAX_DOCUMENT_BYTES), path.name)
+            yield from plaintext.read(read_whole(texts, MAX_PAGE_BYTES), path.name)
+        case "html" if options.format or "://" not in name:
+            from worker.wires.formats import webpage
+
+            yield from webpage.read(mended(read_whole(texts, MAX_PAGE_BYTES)), path.name)
         case "html":
             raise InputError("this is a web page, not a feed; --format html reads it as one document")
         case _:
             raise UnknownFormat(
-                "this is not JSON, XML, or a table with a title or text column: see --format and --column"
+                "this is not JSON, XML, a wire, or a table with a title or text column: "
+                "try --format txt for one document, --format lines for one a line, or --column"
             )

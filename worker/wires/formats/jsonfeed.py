@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from worker.text.markup import html_text
+from worker.text.plain import html_text
 from worker.wires.formats.located import Located
 from worker.wires.refusal import Refusal
 

@@ -1,9 +1,8 @@
 """The IPTC's NewsML-G2: one item, or a message that holds several."""
 
-from worker.text.markup import Element, html_text, text_of
+from worker.text.plain import html_text
 from worker.wires.formats import nitf
-from worker.wires.formats.located import Located
-from worker.wires.formats.tree import attribute, find, find_all, first_line
+from worker.wires.formats.tree import Element, attribute, find, find_all, first_line, plain_text, text_of
 from worker.wires.record import Record
 from worker.wires.refusal import Refusal, not_text
 
@@ -31,20 +30,22 @@ def _body(item: Element) -> str:
         if text:
             return text if len(content) else html_text(text)
     for content in find_all(item, "contentSet/inlineData"):
-        if not content.get("encoding") and (text := text_of(content)):
-            return html_text(text) if "</" in text else text  # some call HTML text/plain
+        if not content.get("encoding") and (text := plain_text(content)):  # some call HTML text/plain
+            return text
     return first_line(item, "contentMeta/description")
 
 
-def _record(item: Element, item_name: str) -> Record | Refusal:
+def read(item: Element, item_name: str) -> Record | Refusal:
     if item_name != "newsItem":
         return not_text(item_name.removesuffix("Item"))
-    if (item_class := _code(item, "itemMeta/itemClass").lower()) not in ("text", ""):
-        return not_text(item_class[:20])
     status = _code(item, "itemMeta/pubStatus")
     embargo = first_line(item, "itemMeta/embargoed")
     if not embargo and find(item, "itemMeta/embargoed") is not None and status.lower() in ("usable", ""):
-        return Refusal("bad_embargo", "the embargoed element is empty, which can mean until further notice")
+        status = "embargoed"  # an empty element can mean until further notice
+    item_class = _code(item, "itemMeta/itemClass").lower()
+    # An item that was text may be withdrawn under another class.
+    if item_class not in ("text", "") and status.lower() not in ("canceled", "withheld"):
+        return not_text(item_class[:20])
     return {
         "id": item.get("guid"),
         "title": _headline(item)
@@ -60,7 +61,3 @@ def _record(item: Element, item_name: str) -> Record | Refusal:
         or attribute(item, "itemMeta/provider", "uri")
         or _code(item, "itemMeta/provider"),
     }
-
-
-def read(item: Element, item_name: str) -> Located:
-    return Located(f"line {item.sourceline}", _record(item, item_name))

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from worker.text.markup import Element, text_of
-from worker.wires.formats.located import Located
-from worker.wires.formats.tree import attribute, find, find_all, first_line
+from worker.wires.formats.tree import Element, attribute, find, find_all, first_line, text_of
+from worker.wires.record import Record
 from worker.wires.times import is_later
 
 
@@ -18,8 +17,7 @@ def body(nitf: Element | None) -> str:
     return text or text_of(find(nitf, "body/body.head/abstract"))
 
 
-def read(nitf: Element) -> Iterator[Located]:
-    place = f"line {nitf.sourceline}"
+def read(nitf: Element) -> Iterator[Record]:
     data = find(nitf, "head/docdata")
     other = attribute(nitf, "head/docdata", "management-doc-idref")
     fate = attribute(nitf, "head/docdata", "management-idref-status").lower()
@@ -43,8 +41,8 @@ def read(nitf: Element) -> Iterator[Located]:
         or attribute(data, "doc-id", "regsrc")
         or attribute(data, "del-list/from-src", "src-name"),
     }
-    yield Located(place, record)
+    yield record
     # A kill may name its victim only by reference.
     fate = fate or status
     if other and other != record["id"] and fate in ("canceled", "cancelled", "withheld"):
-        yield Located(place, {"id": other, "pubstatus": fate})
+        yield {"id": other, "pubstatus": fate}

@@ -2,19 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from worker.errors import InputError
-from worker.text.markup import Element
-from worker.wires.formats import newsml, nitf
+from worker.wires.formats import newsml, newsml1, nitf, shapes
 from worker.wires.formats.located import Located
-from worker.wires.formats.tree import name_of, parse_xml
-from worker.wires.refusal import MAX_FEED_BYTES, too_large
+from worker.wires.formats.naming import Columns, names_document, plan_for
+from worker.wires.formats.tree import Element, find, name_of, parse_xml, text_of
+from worker.wires.refusal import MAX_FEED_BYTES, Refusal, too_large
 
 _PROLOG = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+(?=<(?:[\w.-]+:)?([\w.-]+))",
     re.S | re.I,
 )
 _FEEDS = ("rss", "feed", "RDF", "entry")
+_AGENCY_ROOTS = ("newsMessage", "NewsML", "CNML")
+_PARAGRAPHS = frozenset({"p", "div", "br", "span", "para", "paragraph"})
 
 
 def root_name(text: str) -> str:
@@ -22,22 +25,92 @@ def root_name(text: str) -> str:
     return match[1] if match else ""
 
 
-def _documents(element: Element) -> Iterator[Located]:
-    """Agencies wrap their items in messages and in envelopes of their own."""
+def _is_agency_item(element: Element) -> bool:
     name = name_of(element)
-    if name in newsml.ITEMS:
-        yield newsml.read(element, name)
-    elif name == "nitf":
-        yield from nitf.read(element)
-    elif name == "NewsML":
-        # Its NITF could be read, but its status and embargo would be missed.
-        raise InputError("this is NewsML 1, which is not supported; NewsML-G2 is")
+    return (
+        name in (*newsml.ITEMS, "nitf", "NewsItem")
+        and (
+            name != "NewsItem"
+            or find(element, "Identification") is not None
+            or find(element, "NewsManagement") is not None
+        )
+    ) or (name == "Item" and find(element, "MetaInfo") is not None)
+
+
+def _agency_items(element: Element) -> list[Element]:
+    """Agencies wrap their items in messages and in envelopes of their own."""
+    return (
+        [element]
+        if _is_agency_item(element)
+        else [item for child in element for item in _agency_items(child)]
+    )
+
+
+def _agency_records(item: Element) -> Iterator[Any]:
+    match name_of(item):
+        case "nitf":
+            yield from nitf.read(item)
+        case "NewsItem":
+            yield newsml1.read_newsml(item)
+        case "Item":
+            yield newsml1.read_cnml(item)
+        case name:
+            yield newsml.read(item, name)
+
+
+def _data(element: Element) -> Any:
+    """An element as JSON would have it. A database's `<field name="title">` goes by that name."""
+    children = [child for child in element if name_of(child)]
+    attributes = {str(name).rpartition("}")[2]: value for name, value in element.items() if name != "name"}
+    has_words = any(text and text.strip() for text in (element.text, *(child.tail for child in element)))
+    if has_words or all(name_of(child).lower() in _PARAGRAPHS for child in children):
+        text = text_of(element)
+        return attributes | ({"text": text} if text else {}) if attributes else text
+    values: dict[str, list[Any]] = {}
+    for child in children:
+        values.setdefault(child.get("name") or name_of(child), []).append(_data(child))
+    return attributes | {name: some if len(some) > 1 else some[0] for name, some in values.items()}
+
+
+def _records(file: Element, first_line: int, columns: Columns) -> Iterator[Located]:
+    if items := _agency_items(file):
+        for item in items:
+            place = f"line {first_line + (item.sourceline or 1) - 1}"  # type: ignore[operator]
+            yield from (Located(place, record) for record in _agency_records(item))
     else:
-        for child in element:
-            yield from _documents(child)
+        for root in file.iterchildren("{*}*"):
+            if shapes.holds_documents(data := _data(root), columns):
+                yield from shapes.records(data, f"line {first_line + (root.sourceline or 1) - 1}", columns)  # type: ignore[operator]
 
 
-def read(text: str) -> Iterator[Located]:
+def _record_tag(file: Element, columns: Columns) -> str | None:
+    def is_record(element: Element) -> bool:
+        return _is_agency_item(element) or names_document(
+            plan_for(set(map(name_of, element)), columns).fields
+        )
+
+    found = next(iter(_agency_items(file)), None)
+    found = next(filter(is_record, file.iterdescendants("{*}*")), None) if found is None else found
+    return None if found is None else name_of(found)
+
+
+def _one_by_one(text: str, tag: str, columns: Columns) -> Iterator[Located]:
+    """Parses each record of a broken file by itself, so that none is lost for another's fault."""
+    name = rf"(?:[\w.-]+:)?{re.escape(tag)}"
+    head, *pieces = re.split(rf"(?=<{name}[\s>])", text)
+    line = head.count("\n") + 1
+    for piece in pieces:
+        closed = re.match(rf"(?s).*</{name}\s*>", piece)
+        element, fault = parse_xml(closed[0] if closed else piece)
+        if fault:
+            yield Located(f"line {line}", Refusal("bad_field", f"broken XML: {fault.message}"))
+        for place, record, _ in _records(element, line, columns):
+            if not (fault and isinstance(record, Refusal)):
+                yield Located(place, record, damaged=bool(fault))
+        line += piece.count("\n")
+
+
+def read(text: str, columns: Columns) -> Iterator[Located]:
     prolog = _PROLOG.match(text)
     if prolog is None:
         raise InputError("broken XML: there is no root element")
@@ -48,11 +121,18 @@ def read(text: str) -> Iterator[Located]:
 
         if len(text) > MAX_FEED_BYTES:
             raise too_large("the feed", MAX_FEED_BYTES)
-        if not re.search(rf"</([\w.-]+:)?{root}\s*>|\A\s*<[^<>]*/>\s*\Z", text):
-            raise InputError(f"the feed is cut short: <{root}> is never closed")
-        yield from syndication.read(text)
+        yield from syndication.read(text, root)
         return
-    items = list(_documents(parse_xml(text)))
-    if not items and root != "newsMessage":
-        raise InputError(f"<{root}> is not NewsML-G2, NITF, RSS or Atom")
-    yield from items
+    file, fault = parse_xml(text)
+    tag = _record_tag(file, columns) if fault else None
+    found = refused = False
+    for each in _one_by_one(text, tag, columns) if tag else () if fault else _records(file, 1, columns):
+        found, refused = (
+            True,
+            refused or "broken XML" in str(isinstance(each.record, Refusal) and each.record),
+        )
+        yield each
+    if fault and not refused:
+        raise InputError(f"broken XML: {fault.message} (line {fault.line})")
+    if not found and root not in _AGENCY_ROOTS:
+        raise InputError(f"<{root}> is not a wire or a feed, and has no title or text in it: see --column")

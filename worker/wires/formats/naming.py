@@ -1,0 +1,259 @@
+"""Finds a document's fields in a record that someone else named and nested.
+
+A record is first flattened to paths, such as `source.title`. The paths alone then decide what is read.
+"""
+
+import functools
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, time
+from typing import Any, NamedTuple
+
+from worker.wires import ninjs
+from worker.wires.fields import NAMES, RANKS, fold
+from worker.wires.record import Record
+from worker.wires.refusal import check_field_count
+
+Columns = Mapping[str, str]  # --column: our field, and its path in the file, or "" to ignore it
+
+GUARDS = ("status", "embargo")
+WITHDRAWALS = frozenset({"canceled", "cancelled", "withheld", "embargoed", "killed"})
+
+# Objects whose keys count as the record's own: `_source.title` is the title.
+_WRAPPERS = frozenset(
+    [
+        "_source",
+        "attributes",
+        "fields",
+        "properties",
+        "metadata",
+        "meta",
+        "head",
+        "header",
+        "article",
+        "content",
+        "detail",
+        "envelope",
+    ]
+)
+# Keys that hold their parent's value, best first: `title.rendered` is the title.
+_LEAVES = [
+    "name",
+    "text",
+    "plain",
+    "rendered",
+    "main",
+    "value",
+    "content",
+    "html",
+    "href",
+    "#text",
+    "$t",
+    "$oid",
+    "$date",
+    "$numberlong",
+]
+_SOURCE_LEAVES = [*_LEAVES, "title", "domain"]
+_DEEPEST = 4
+# --column is meant for a table, and must not lift the embargo of an agency file in the same folder.
+_WIRE_GUARDS = ("pubstatus", "embargoed", "embargoeduntil")
+_UNPUBLISHED = WITHDRAWALS | {
+    "draft",
+    "private",
+    "deleted",
+    "trash",
+    "future",
+    "hidden",
+    "unpublished",
+    "草稿",
+    "已删除",
+}
+_UNPUBLISHED_FLAGS = frozenset({"draft", "isdraft", "deleted", "isdeleted"})
+_NO = frozenset({"", "false", "no", "n", "0", "none", "null", "否", "无", "無"})
+_CLOCK = re.compile(r"([上下]午\s*)?\d\d?[:时時]\d\d[\w\s:.+-]{0,20}")
+_PROSE = re.compile(r"(?![a-z]+://)(?:[\0-\x7f]*+[^\0-\x7f]){25}|(?:\S++\s++){11}")  # about a long sentence
+
+
+class Plan(NamedTuple):
+    """How to read any record that has certain paths."""
+
+    fields: dict[str, list[str]]  # each field's paths, best first
+    unread: list[str]
+    switches: list[str]  # paths such as `post_status` and `draft`, which can only keep a document back
+    chosen: frozenset[str]  # the fields that --column gave
+
+
+def flatten(record: Record, prefix: str = "", depth: int = 1) -> dict[str, Any]:
+    """The value at each path. A list of objects gives a list for each of their keys."""
+    flat: dict[str, Any] = {}
+    for name, value in record.items():
+        path = prefix + name[:100]
+        if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+            merged: dict[str, list[Any]] = {}
+            for each in value:
+                for key, inner in each.items():
+                    merged.setdefault(key, []).append(inner)
+            value = merged
+        if isinstance(value, dict) and value and depth < _DEEPEST:
+            flat |= flatten(value, f"{path}.", depth + 1)
+        else:
+            flat[path] = value
+    return flat
+
+
+def _meaning(path: str, ranks: Mapping[str, tuple[str, int]]) -> tuple[str, tuple[int, ...]] | None:
+    """The field that a path gives, and how well."""
+    steps = path.replace(".0.", ".").split(".", 2 * _DEEPEST)
+    names = [fold(step) for step in steps]
+    start = 0
+    while start < len(steps) - 1 and steps[start].lower() in _WRAPPERS:
+        start += 1
+    for first in range(start, -1, -1):
+        for last in range(len(names), first, -1):
+            if known := ranks.get(".".join(names[first:last])):
+                leaves = _SOURCE_LEAVES if known[0] == "source" else _LEAVES
+                if known[0] in GUARDS or all(name in leaves for name in names[last:]):
+                    order = (leaves.index(name) for name in names[last:] if name in leaves)
+                    return known[0], (known[1], first, *order)
+    return None
+
+
+@functools.lru_cache(maxsize=64)
+def _plan(paths: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> Plan:
+    chosen = {}
+    for field, name in columns:
+        ranks = {fold(name).replace(".0.", "."): (field, 0)}
+        matches = sorted((meaning[1], path) for path in paths if (meaning := _meaning(path, ranks)))
+        if matches or not name:
+            chosen[field] = [path for _, path in matches if name]
+    taken = {path for field, some in chosen.items() if field != "id" for path in some}
+    ranked, unread = [], []
+    for path in paths:
+        meaning = _meaning(path, RANKS) or (("embargo", (len(RANKS),)) if "embargo" in path.lower() else None)
+        if meaning and (fold(path) in _WIRE_GUARDS or not (meaning[0] in chosen or path in taken)):
+            ranked.append((meaning[1], meaning[0], path))
+        elif not meaning and path not in taken:
+            unread.append(path)
+    fields = {field: some.copy() for field, some in chosen.items() if some}
+    for _, field, path in sorted(ranked, key=lambda each: each[0]):
+        fields.setdefault(field, []).append(path)
+    names = () if "status" in chosen else ((path, fold(path)) for path in unread if "." not in path)
+    switches = [
+        path for path, name in names if name.endswith(("status", "状态")) or name in _UNPUBLISHED_FLAGS
+    ]
+    fields.pop("label", None)
+    return Plan(fields, [] if chosen.get("text") else unread, switches, frozenset(chosen))
+
+
+def plan_for(paths: Iterable[str], columns: Columns) -> Plan:
+    return _plan(tuple(paths), tuple(columns.items()))
+
+
+def names_document(fields: Iterable[str]) -> bool:
+    """Whether these fields are enough for a document, or for a notice about one."""
+    named = set(fields)
+    return not named.isdisjoint({"title", "text"}) or ("id" in named and not named.isdisjoint(GUARDS))
+
+
+def _single(value: object, joiner: str | None = None) -> Any:
+    """A list's first value, or all of them joined. None stands for a blank."""
+    if isinstance(value, str):
+        return None if not value or value.isspace() else value
+    if isinstance(value, list):
+        parts = [part for each in value if (part := _single(each, joiner)) is not None]
+        if not parts:
+            return None
+        return parts[0] if joiner is None else joiner.join(map(str, parts))
+    if isinstance(value, (date, time)):
+        return value.isoformat()
+    return None if value is False or value == {} else value
+
+
+def _with_clock(values: list[Any]) -> list[Any]:
+    """Joins a date and a time of day that came in two columns."""
+    clock = next((each for each in values if _CLOCK.fullmatch(str(each).strip())), None)
+    others = [each for each in values if each is not clock]
+    if clock is None or not others:
+        return values
+    day = str(others[0]).strip().removesuffix("T00:00:00")
+    return [day if ":" in day else f"{day} {str(clock).strip()}", *others[1:]]
+
+
+def notice_in(fields: Record) -> Record | None:
+    """The id with its withdrawal or embargo, if `FieldFinder.fields` found them."""
+    guards = {name: value for name, value in fields.items() if RANKS[name][0] in GUARDS}
+    guards = {
+        name: value
+        for name, value in guards.items()
+        if RANKS[name][0] == "embargo" or str(value).strip().lower() in WITHDRAWALS
+    }
+    known = {name: fields[name] for name in ("id", "version", "source") if fields.get(name) is not None}
+    return known | guards if guards and "id" in known else None
+
+
+class FieldFinder:
+    """Reads the records of one file. `remarks` gathers what the user should hear, for the caller to empty."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.remarks: list[str] = []
+        self._columns = columns
+        self._unmet = {field for field, name in columns.items() if name}
+        self._told: set[str] = set()
+
+    def fields(self, record: Record) -> dict[str, Any]:
+        """The record under our names. Each status and embargo is kept, since the strictest must win."""
+        check_field_count(len(record))
+        if is_ninjs := ninjs.recognises(record):
+            record = ninjs.flatten(record) | {"associations": None}  # a picture's embargo is its own
+        if not {dict, list}.isdisjoint(map(type, record.values())):
+            record = flatten(record)
+        plan = plan_for(record, self._columns)
+        self._unmet -= plan.chosen
+        found: dict[str, Any] = {"text": None}
+        for field, paths in plan.fields.items():
+            joiner = "\n" if field == "text" else None
+            if len(paths) == 1 and field != "embargo":  # as most are
+                found[field] = _single(record[paths[0]], joiner)
+                continue
+            values = [value for path in paths if (value := _single(record[path], joiner)) is not None]
+            if len(values) > 1 and field in ("published", "embargo"):
+                values = _with_clock(values)
+            if field in GUARDS:
+                values = _embargoes(values) if field == "embargo" else values
+                found.update(zip(NAMES[field].split(), values, strict=False))
+            elif values:
+                found[field] = values[0]
+        if plan.switches and any(_keeps_back(path, record[path]) for path in plan.switches):
+            found[NAMES["status"].split()[-1]] = "withheld"
+            self.remarks.append("documents marked as draft, private or deleted are withheld")
+        if not is_ninjs:
+            self._mention_prose(record, plan, found)
+        return found
+
+    def _mention_prose(self, record: Record, plan: Plan, found: Record) -> None:
+        text = str(found["text"] or "")
+        for path in (*plan.unread, *plan.fields.get("text", ())[1:]):
+            value = record[path]
+            if path in self._told or not isinstance(value, (str, list)) or value is text:
+                continue
+            value = _single(value, "\n") or ""
+            # Another form of the text, such as its summary or its HTML, is no loss.
+            other_form = path not in plan.unread and (len(value) < 2 * len(text) or "</" in value)
+            if not other_form and _PROSE.match(value) and value not in (text, found.get("title")):
+                self._told.add(path)
+                self.remarks.append(f"{path!r} holds long text, and is not read: see --column text={path}")
+
+    def unmet_columns(self) -> Iterator[str]:
+        for field in sorted(self._unmet):
+            yield f"no record has {self._columns[field]!r}, which --column gives for {field}"
+
+
+def _embargoes(values: list[Any]) -> list[Any]:
+    """A time says more than a flag beside it."""
+    said = [each for each in values if str(each).strip().lower() not in _NO]
+    return [each for each in said if str(each).lower() not in ("true", "yes", "1")] or said
+
+
+def _keeps_back(path: str, value: object) -> bool:
+    word = str(value).strip().lower()
+    return word not in _NO if fold(path) in _UNPUBLISHED_FLAGS else word in _UNPUBLISHED

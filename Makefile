@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # Puts the named servers, or either one, on PATH for the rest of the line.
 servers = PATH="$$($(BIN)/python -m worker.demo.install $(1))" && export PATH &&
 
-.PHONY: help demo test lint bench chaos pins
+.PHONY: help demo test lint bench chaos lowest pins
 .PRECIOUS: .venv/has-%
 
 help:
@@ -17,6 +17,7 @@ help:
 	@echo 'make lint               ruff, mypy and the import layers'
 	@echo 'make bench [ONLY=name]  the benchmarks; EXTRAS=bertopic or EXTRAS=encoder adds those'
 	@echo 'make chaos              the long fault runs, on Redis and Valkey'
+	@echo 'make lowest             the tests of the commands, on the oldest dependencies that are allowed'
 	@echo 'make pins               bring $(PINS) into line with pyproject.toml'
 
 # The shell reads FILE, so that its name may hold spaces. Not every shell expands the ~ in FILE=~/name.
@@ -38,6 +39,14 @@ bench: .venv/has-dev .venv/has-bench $(EXTRAS:%=.venv/has-%)
 
 chaos: .venv/has-dev
 	@$(call servers,redis-server valkey-server) $(BIN)/python -m pytest -m chaos $(ARGS)
+
+lowest: .venv/has-package
+	$(INSTALL) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis jsonschema psutil pytest pytest-timeout
+	@$(call servers) NUMBA_CACHE_DIR=.venv/lowest/kernels \
+		.venv/lowest/bin/python -m pytest tests/cli tests/client tests/sources tests/wires $(ARGS)
 
 # Keeps each pin that still fits; ARGS=--upgrade takes the newest.
 pins: | $(BIN)/pip

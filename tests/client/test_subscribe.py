@@ -6,6 +6,7 @@ import threading
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import worker
 from tests.support.published import Publisher, window
@@ -32,8 +33,8 @@ def test_the_snapshot_comes_first_and_then_only_later_updates(server, feed):
     arrival = feed.arrival("b", "c1")
     subscription = worker.subscribe(server.url)
     assert next(subscription).documents == RAIN.documents
-    assert next(subscription) == arrival
-    assert feed.window(SNOW) == next(subscription)
+    for update in (arrival, feed.window(SNOW)):
+        assert next(subscription) == replace(update, update_id=f"{feed.clock}-{update.seq}")
 
 
 def test_a_feed_with_no_window_starts_from_an_empty_snapshot(server, feed):
@@ -177,3 +178,37 @@ def test_a_later_schema_is_refused(server, client, feed):
 def test_the_api_loads_no_numerical_library_until_it_clusters():
     program = "import sys; from worker import *; print({'numpy', 'numba', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_a_saved_position_resumes_with_every_update_that_redis_holds(server, feed):
+    feed.window(RAIN)
+    feed.arrival("a")
+    subscription = worker.subscribe(server.url)
+    positions = [next(subscription).position for _ in range(2)]
+    for _ in range(150):
+        feed.window(SNOW)
+    for first, position in enumerate(positions, 2):
+        resumed = worker.subscribe(server.url, after=position)
+        assert take(resumed, 153 - first) == [(Update, seq) for seq in range(first, 153)]
+
+
+@pytest.mark.parametrize(
+    ("kept", "expected"), [(3, (Update, 2)), (2, (Update, 2)), (1, (Snapshot, 3)), (None, (Snapshot, 0))]
+)
+def test_a_resumed_subscriber_is_told_only_if_history_is_gone(server, client, feed, caplog, kept, expected):
+    feed.window(RAIN)
+    position = next(worker.subscribe(server.url)).position
+    feed.window(SNOW)
+    feed.window(RAIN)
+    if kept:
+        client.xtrim(feed.keys.updates, kept, approximate=False)
+    else:
+        client.flushall()
+    assert take(worker.subscribe(server.url, after=position), 1) == [expected]
+    assert ("no longer has the updates" in caplog.text) == (expected[0] is Snapshot)
+
+
+@pytest.mark.parametrize("position", ["", "41", 41, "$", "1-2\n"])
+def test_what_is_no_position_is_refused(server, position):
+    with pytest.raises(worker.SettingsError, match="position"):
+        next(worker.subscribe(server.url, after=position))

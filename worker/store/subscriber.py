@@ -2,12 +2,14 @@
 
 import contextlib
 import hashlib
+import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from redis.exceptions import NoPermissionError
 
-from worker.errors import StoreError
+from worker.errors import SettingsError, StoreError
 from worker.model import SCHEMA, Event, Metrics, Snapshot, Update
 from worker.store.connection.connect import Connection
 from worker.store.keys import Keys
@@ -49,6 +51,13 @@ class History(msgspec.Struct, frozen=True):
     continued: bool  # whether they follow on from the update that the reader already had
 
 
+def seq_of(position: str) -> int:
+    """A position is an update's id in the stream: a time, a dash and the update's `seq`."""
+    if not isinstance(position, str) or not re.fullmatch("[0-9]{1,19}-[0-9]{1,19}", position):
+        raise SettingsError(f"a position is what a message's `position` gave, not {position!r:.60}")
+    return int(position.partition("-")[2])
+
+
 def _empty(feed: str) -> Snapshot:
     return Snapshot(
         feed=feed,
@@ -78,6 +87,9 @@ class Subscriber:
         json = self.snapshot_json()
         snapshot = self._decode(json, Snapshot)
         return Message(snapshot, json, snapshot.update_id)
+
+    def window(self) -> Snapshot:
+        return self._decode(self.snapshot_json(), Snapshot)
 
     def version(self) -> str:
         """Changes whenever the snapshot does, and costs the same for a window of any size."""
@@ -110,38 +122,44 @@ class Subscriber:
                 break
         return History(windows[::-1], False)
 
-    def after(self, last: Message) -> list[Message] | None:
-        """The next updates, if any; None if the stream does not continue from `last`.
+    def after(self, position: str, last: Message | None = None) -> list[Message] | None:
+        """The next updates, if any; None if the stream does not continue from `position`.
 
-        `last` itself is read again with them. After a failover, another history can have reached the same
-        `seq`, and only the content shows that.
+        `last` is the message at that position, if the caller has it, and is read again with the updates.
+        After a failover, another history can have reached the same place, and only the content shows that.
         """
         with self._explained():
-            entries = self._redis.xrange(self._keys.updates, last.entry, "+", count=_BATCH)
-        if entries and entries[0][0].decode() == last.entry:
+            entries = self._redis.xrange(self._keys.updates, position, "+", count=_BATCH)
+        if entries and entries[0][0].decode() == position:
             json = entries.pop(0)[1].get(b"json", b"")
-            if isinstance(last.record, Update):
-                if json != last.json:
-                    return None
-            elif (own := self._decode(json, Summary)).seq != last.record.seq or own.time != last.record.time:
+            if last and not self._is_same(last, json):
                 return None
-        elif isinstance(last.record, Update) or (last.record.seq and not entries):
+        elif (last and isinstance(last.record, Update)) or (seq_of(position) and not entries):
             return None
         batch: list[Message] = []
-        for seq, (entry, fields) in enumerate(entries, last.record.seq + 1):
-            try:
-                update = self._decode(fields.get(b"json", b""), Update)
-            except StoreError:
-                break  # a gap like any other: the next snapshot is past it, or says what is wrong
-            if update.seq != seq:
+        for seq, (entry, fields) in enumerate(entries, seq_of(position) + 1):
+            # An unreadable update is a gap too: the next snapshot is past it, or says what is wrong.
+            if (update := self._update(fields)) is None or update.seq != seq:
                 break
             batch.append(Message(update, fields[b"json"], entry.decode()))
         return None if entries and not batch else batch
 
-    def wait(self, last: Message) -> None:
-        """Returns when there is an update after `last`, or after a second."""
+    def wait(self, position: str, count: int = _BATCH) -> Iterator[tuple[str, Update | None]]:
+        """Waits up to a second for updates after `position`, gap or no gap. An unreadable one is None."""
         with self._explained():
-            self._redis.xread({self._keys.updates: last.entry}, count=1, block=_BLOCK_MILLISECONDS)
+            reply = self._redis.xread({self._keys.updates: position}, count=count, block=_BLOCK_MILLISECONDS)
+        return ((entry.decode(), self._update(fields)) for _, entries in reply for entry, fields in entries)
+
+    def _is_same(self, message: Message, json: bytes) -> bool:
+        if isinstance(message.record, Update):
+            return json == message.json
+        update = self._decode(json, Update)
+        return (update.seq, update.time) == (message.record.seq, message.record.time)
+
+    def _update(self, fields: dict[bytes, bytes]) -> Update | None:
+        with contextlib.suppress(StoreError):
+            return self._decode(fields.get(b"json", b""), Update)
+        return None
 
     def _decode(self, json: bytes, kind: type[_Record]) -> _Record:
         try:

@@ -11,7 +11,7 @@ import msgspec
 
 from worker.cli.options import cluster_options, option
 from worker.cli.reading import Reporter, reading_options
-from worker.cli.terminal import counted, plain, print_clusters, print_json
+from worker.cli.terminal import counted, plain, print_hottest, print_json, print_topics
 from worker.errors import SettingsError
 from worker.model import SCHEMA, Window, iso_time
 from worker.settings import ClusterSettings
@@ -19,6 +19,8 @@ from worker.sources.reader import ReadOptions, read_documents
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 _HEADINGS = "id cluster confidence x y title keywords duplicate_of published source url"
+_HEADINGS += " story story_size story_headline"
+_STORIES = 20
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -31,6 +33,7 @@ def _cell(text: str | None) -> str:
 def assignments_csv(window: Window) -> bytes:
     """With a byte order mark, without which Excel reads UTF-8 in the system's own code page."""
     keywords = {each.id: " ".join(each.keywords) for each in window.clusters}
+    stories = {each.id: each for each in window.stories}
     output = io.StringIO()
     # Always quoted, or a spreadsheet that splits at semicolons could find a formula inside a title.
     writer = csv.writer(output, quoting=csv.QUOTE_NONNUMERIC)
@@ -44,9 +47,10 @@ def assignments_csv(window: Window) -> bytes:
             each.source,
             each.url,
         )
-        writer.writerow(
-            [_cell(each.id), each.cluster or "", each.confidence, each.x, each.y, *map(_cell, texts)]
-        )
+        place = (each.cluster or "", each.confidence, each.x, each.y)
+        story = stories.get(each.story or "")
+        size, headline = (story.size, story.headline) if story else (1, each.title)
+        writer.writerow([_cell(each.id), *place, *map(_cell, texts), each.story, size, _cell(headline)])
     return output.getvalue().encode("utf-8-sig")
 
 
@@ -68,14 +72,14 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def _snapshot(window: Window) -> bytes:
-    parts = {"clusters": window.clusters, "documents": window.documents, "metrics": window.metrics}
+    parts = {name: getattr(window, name) for name in ("clusters", "stories", "documents", "metrics")}
     return msgspec.json.encode({"schema": SCHEMA, "time": iso_time(time.time()), **parts})
 
 
 @click.command("cluster")
 @click.argument("sources", nargs=-1, required=True, metavar="FILE...")
-@option("--json", "as_json", is_flag=True, help="Print a snapshot instead of the table.")
-@option("--csv", "csv_path", type=_OUTPUT, help="Also write each document's cluster, for a spreadsheet.")
+@option("--json", "as_json", is_flag=True, help="Print a snapshot instead of the tables.")
+@option("--csv", "csv_path", type=_OUTPUT, help="Also write each document's topic and story, as a table.")
 @option("--html", "html_path", type=_OUTPUT, help="Also write the map, as one web page.")
 @cluster_options
 @reading_options
@@ -95,6 +99,8 @@ def command(
 
     _check_output(csv_path, sources)
     _check_output(html_path, sources)
+    if csv_path and html_path and csv_path.resolve() == html_path.resolve():
+        raise SettingsError(f"--csv and --html both name {csv_path}, so one would overwrite the other")
     reporter = Reporter()
     documents = reporter.read_window(sources, read_documents(sources, reading, reporter))
     if reporter.problems and not documents:
@@ -114,8 +120,9 @@ def command(
         print_json(_snapshot(window))
     else:
         unassigned = sum(each.cluster is None for each in window.documents)
-        title = f"{counted(len(window.documents), 'document')}, {counted(len(window.clusters), 'cluster')}"
-        print_clusters(window.clusters, f"{title}, {unassigned:,} in none, {window.metrics.seconds:.1f} s")
+        title = f"{counted(len(window.documents), 'document')}, {counted(len(window.clusters), 'topic')}"
+        print_topics(window.clusters, f"{title}, {unassigned:,} in none, {window.metrics.seconds:.1f} s")
+        print_hottest(window.stories, _STORIES, "Stories")
     if left_out := len(documents) - len(window.documents):
         reporter.show(f"left out {left_out:,}: repeated, corrected, withdrawn or under embargo")
     reporter.finish()

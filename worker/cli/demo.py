@@ -1,9 +1,10 @@
-"""`wirecluster demo`."""
+"""The `demo` command."""
 
 import itertools
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -81,17 +82,19 @@ def command(
     clustering: ClusterSettings,
     reading: ReadOptions,
 ) -> None:
-    """Stream a sample, or your files, through a private Redis server and a worker, and show the clusters.
+    """Stream a sample, or your files, through a private Redis server and a worker, and show the stories.
 
     The sample is fiction, written by a language model. If PATH has no redis-server or valkey-server, one is
     installed from conda-forge or with the system's package manager.
     """
     from worker.demo.stack import FEED, running
+    from worker.service.supervisor import require_posix
     from worker.view.server import PageServer
 
+    require_posix()
     check_sources(files)
     reporter = Reporter()
-    documents = read_documents(files, reading, reporter) if files else read_documents([sample.SAMPLE])
+    documents = read_documents(files, reading, reporter) if files else iter(sample.dated(time.time()))
     # A file that cannot be read is refused before anything is installed or started.
     if (first := next(documents, None)) is None:
         reporter.finish()

@@ -4,7 +4,9 @@ import re
 import sys
 from collections.abc import Sequence
 
-from worker.model import Cluster
+import click
+
+from worker.model import Cluster, Story
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")
 
@@ -14,8 +16,13 @@ def plain(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
+def note(text: str) -> None:
+    """Tells the user something that is no result, on standard error."""
+    click.echo(f"wirecluster: {plain(text)}", err=True)
+
+
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else re.sub('ry$', 'rie', noun) + 's'}"
 
 
 def print_json(line: bytes) -> None:
@@ -45,6 +52,17 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], title
     console.print(table)
 
 
-def print_clusters(clusters: Sequence[Cluster], title: str) -> None:
+def print_topics(clusters: Sequence[Cluster], title: str) -> None:
     rows = [(each.id, each.size, " ".join(each.keywords[:6]), each.headline) for each in clusters]
-    print_table(("cluster", "size", "keywords", "headline"), rows, title)
+    print_table(("topic", "size", "keywords", "headline"), rows, title)
+
+
+def print_hottest(stories: Sequence[Story], most: int, title: str) -> None:
+    """The hottest of the stories, under a title that says if some are left out."""
+    rows = [
+        (each.id, each.cluster or "", each.size, "BREAKING  " * each.breaking + each.headline)
+        for each in sorted(stories, key=lambda each: -each.heat)[:most]
+    ]
+    if rows:
+        part = f": the hottest {most} of {len(stories):,}" if len(stories) > most else ""
+        print_table(("story", "topic", "size", "headline"), rows, title + part)

@@ -39,7 +39,7 @@ def result(tmp_path_factory):
 def test_the_snapshot_follows_corrections_withdrawals_and_embargoes(result):
     _, done = result
     snapshot = json.loads(done.stdout)
-    assert list(snapshot) == ["schema", "time", "clusters", "documents", "metrics"]
+    assert list(snapshot) == ["schema", "time", "clusters", "stories", "documents", "metrics"]
     documents = {each["id"]: each for each in snapshot["documents"]}
     assert documents.keys() == {each["id"] for each in stories()} - {"bank1"}
     assert documents["bank0"]["title"] == FORMULA

@@ -20,7 +20,7 @@ _SPELLINGS = {
     **dict.fromkeys("‐‑‒–—−", "-"),
     # Letters whose marks Unicode does not take apart.
     **dict(zip("øłđðħı", "olddhi", strict=True)),
-    **{"æ": "ae", "œ": "oe", "þ": "th"},
+    **dict(zip("æœþ", ("ae", "oe", "th"), strict=True)),
 }
 _ACCENT = re.compile("[\u0300-\u036f\ufe00-\ufe0f]")  # with the selectors of a glyph's variants
 
@@ -67,7 +67,7 @@ def fold(text: str) -> str:
     return text.translate(_FOLDING)
 
 
-def _forms(word: str) -> set[str]:
+def forms(word: str) -> set[str]:
     """A folded word, as Taiwan and the mainland say it: 新西兰 and 纽西兰."""
     if not any(map(_is_chinese, word)):
         return {word}
@@ -93,7 +93,7 @@ class Query:
         if len(words) > MAX_QUERY_LENGTH:
             raise SettingsError(f"the words to match are longer than {MAX_QUERY_LENGTH} characters")
         self._words = [
-            [re.compile(_pattern(form, whole)) for form in _forms(word)]
+            [re.compile(_pattern(form, whole)) for form in forms(word)]
             for word in dict.fromkeys(fold(words).replace("'", "").split())
         ]
 
@@ -106,8 +106,8 @@ class Query:
     def lines(self, folded: str) -> set[int]:
         """Searches many texts at once, given folded and one on each line. Returns the numbers that match."""
         found: set[int] = set()
-        for place, forms in enumerate(self._words):
-            numbers = {number for form in forms for number in _lines_with(form, folded)}
+        for place, patterns in enumerate(self._words):
+            numbers = {number for each in patterns for number in _lines_with(each, folded)}
             found = found & numbers if place else numbers
             if not found:
                 break

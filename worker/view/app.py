@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from worker.errors import SettingsError, StoreError
 from worker.view.access import Access
+from worker.view.api.routes import ROUTES
 from worker.view.endpoints import PAGE_ROUTES
 from worker.view.feeds import Feeds
 
@@ -87,6 +88,7 @@ def application(feeds: Feeds, access: Access) -> Starlette:
             Route("/healthz", healthy),
             Route("/page/sign-in", sign_in, methods=["POST"]),
             *PAGE_ROUTES,
+            *ROUTES,
         ],
         middleware=[Middleware(_Guard, access), Middleware(GZipMiddleware, compresslevel=_GZIP_LEVEL)],
         exception_handlers=dict.fromkeys([HTTPException, SettingsError, StoreError], _explain),

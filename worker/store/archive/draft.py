@@ -1,0 +1,225 @@
+"""Applies filings to the parts of the archive that they touch, in memory."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from worker.errors import SettingsError
+from worker.model import Event, Placement, Story, iso_time
+from worker.store.archive.restating import restated, shown_by
+from worker.store.archive.stored import Dossier, Head, Merger, Row, Seal, TopicLabel, hour_of
+from worker.store.archive.tables import Tables
+from worker.window.filing import Filing
+
+_BUNDLE_DOCUMENTS = 64  # more would compress little better, and any change rewrites a whole bundle
+_LEAST_BUNDLES = 32  # within either limit, so that dropping one leaves the archive nearly full
+_MOST_DROPPED = 5000  # in one commit, beyond those filed, so that a lowered limit does not stall Redis
+_TOPIC_KEYWORDS = 4  # enough for a heading
+_TOPIC_SWEEP = 16  # bundles between searches for labels to forget, each of which reads them all
+
+
+class ArchiveLimits(Struct, frozen=True):
+    """Age counts from when a document was filed, so old news is kept as long as new."""
+
+    days: float = 30
+    documents: int = 300_000
+
+    def __post_init__(self) -> None:
+        if not (self.days > 0 and self.documents > 0):
+            raise SettingsError("--archive-days and --archive-documents must be above 0")
+
+
+class Draft:
+    """Changes the values in `tables`, for the writer to compare with what is stored."""
+
+    def __init__(self, tables: Tables, limits: ArchiveLimits) -> None:
+        self.rewritten: set[int] = set()  # the bundles that have changed or gone
+        self._tables = tables
+        self._head = tables.heads.values["head"] = tables.head() or Head()
+        self._limits = limits
+        self._seconds = limits.days * 86_400
+        self._shrunk: set[str] = (
+            set()
+        )  # stories that have lost a document, and whose labels may still show it
+
+    def apply(self, filing: Filing) -> None:
+        tables, withdrawn = self._tables, set(filing.withdrawn)
+        documents = [each for each in filing.documents if each.story and each.id not in withdrawn]
+        known = tables.rows([*(each.id for each in documents), *withdrawn])
+        tables.stories.load(
+            [each.story for each in (*documents, *known.values()) if each.story]
+            + [each.id for each in filing.stories]
+            + [id_ for event in filing.events for id_ in (*event.from_, *event.to)]
+        )
+        erased = [known[id_] for id_ in withdrawn & known.keys()]
+        for row in erased:
+            self._erase(row)
+        for event in filing.events:
+            self._follow(event, filing.time)
+        for each in documents:
+            self._file(each, known.get(each.id), filing.time)
+        for story in filing.stories:
+            self._describe(story, withdrawn)
+        for id_ in self._shrunk:
+            self._restate(id_)
+        self._shrunk.clear()
+        self._clean_topics(erased)
+        tables.topics.load(topic.id for topic in filing.topics)
+        for topic in filing.topics:
+            tables.topics.values[topic.id] = TopicLabel(topic.keywords[:_TOPIC_KEYWORDS], self._head.newest)
+        self._keep_within_limits(filing.time, len(documents) + _MOST_DROPPED)
+
+    def _dossier(self, story: str) -> Dossier:
+        return self._tables.stories.get(story) or self._tables.stories.values.setdefault(story, Dossier())
+
+    def _count(self, row: Row, step: int) -> None:
+        """Notes that a document has joined its story, or with a step of -1 that it has left."""
+        number, dossier = self._tables.documents.values[row.id], self._dossier(row.story)
+        for counts, place in ((dossier.bundles, number), (dossier.hours, hour_of(row.time))):
+            counts[place] = counts.get(place, 0) + step
+            if counts[place] <= 0:
+                del counts[place]
+        self.rewritten.add(number)
+
+    def _file(self, each: Placement, old: Row | None, now: float) -> None:
+        time, story = each.time or iso_time(now), each.story or ""
+        row = Row(
+            each.id,
+            each.title,
+            story,
+            time,
+            each.published,
+            each.source,
+            each.url,
+            each.duplicate_of,
+            each.cluster,
+        )
+        if old is None:
+            number = self._tables.documents.values[row.id] = self._open_bundle(now)
+            self._tables.bundles.values[number].append(row)
+            self._head.documents += 1
+        else:
+            self._count(old, -1)
+            rows = self._tables.bundles.values[self._tables.documents.values[row.id]]
+            rows[rows.index(old)] = row
+            if old.story != story:
+                self._shrunk.add(old.story)
+        self._count(row, 1)
+
+    def _open_bundle(self, now: float) -> int:
+        """The number of the newest bundle, after starting another if it is full or old."""
+        tables, head = self._tables, self._head
+        rows, seal = tables.bundles.get(head.newest), tables.seals.get(head.newest)
+        room = min(_BUNDLE_DOCUMENTS, self._limits.documents / _LEAST_BUNDLES)
+        if not (rows and seal and len(rows) < room and now - seal.opened < self._seconds / _LEAST_BUNDLES):
+            head.newest += 1
+            tables.bundles.create(head.newest, [])
+            tables.seals.create(head.newest, Seal(now))
+        return head.newest
+
+    def _erase(self, row: Row) -> None:
+        self._count(row, -1)
+        self._shrunk.add(row.story)
+        self._tables.bundles.values[self._tables.documents.values.pop(row.id)].remove(row)
+        self._head.documents -= 1
+
+    def _follow(self, event: Event, now: float) -> None:
+        if event.type == "merged":
+            for id_ in event.from_:
+                if id_ != event.to[0]:
+                    self._merge(id_, event.to[0], now)
+        elif event.type == "split":
+            for id_ in set(event.to) - set(event.from_):
+                self._dossier(id_).split_from = event.from_[0]
+        elif event.type == "closed":
+            for dossier in map(self._dossier, event.from_):
+                dossier.story = dossier.story and replace(dossier.story, breaking=False)
+
+    def _merge(self, id_: str, heir_id: str, now: float) -> None:
+        old, heir, rows = self._dossier(id_), self._dossier(heir_id), self._tables.timeline(id_)
+        self._tables.documents.load(row.id for row in rows)
+        for row in rows:
+            row.story = heir_id
+            self._count(row, 1)
+        representative = old.story.representative if old.story else rows[0].id if rows else None
+        merger = Merger(id_, len(rows) + old.aged_out, representative, iso_time(now), self._head.newest)
+        heir.mergers += [*old.mergers, merger]
+        heir.aged_out += old.aged_out
+        heir.broke = min(filter(None, (heir.broke, old.broke)), default=None)
+        self._tables.stories.values[id_] = Dossier(heir=heir_id)
+        self._tables.stories.load(each.id for each in old.mergers)
+        for each in old.mergers:  # so that no reader has a chain to follow
+            self._dossier(each.id).heir = heir_id
+
+    def _describe(self, story: Story, withdrawn: set[str]) -> None:
+        dossier = self._dossier(story.id)
+        dossier.story = story if story.size > 1 else None
+        dossier.topic = story.cluster or dossier.topic
+        if story.breaking:
+            dossier.broke = dossier.broke or story.last_published
+        if story.headline and withdrawn.isdisjoint((story.first, story.latest, story.representative)):
+            self._shrunk.discard(story.id)
+        else:
+            self._shrunk.add(story.id)
+
+    def _restate(self, id_: str) -> None:
+        dossier = self._dossier(id_)
+        if dossier.story:
+            rows = self._tables.timeline(id_)
+            remains = rows and len(rows) + dossier.aged_out > 1
+            dossier.story = restated(dossier.story, rows, dossier.aged_out) if remains else None
+
+    def _clean_topics(self, erased: Sequence[Row]) -> None:
+        """Takes from topics that have gone each keyword that may be a withdrawn document's alone."""
+        if not erased:
+            return
+        tables = self._tables
+        tables.topics.load_all(bytes.decode)
+        theirs = {id_ for row in erased for id_ in (row.topic, self._dossier(row.story).topic)}
+        labels = tables.topics.values
+        doubtful = set(shown_by(erased, {word for label in labels.values() for word in label.keywords}))
+        doubtful.update(word for id_ in labels.keys() & theirs for word in labels[id_].keywords)
+        doubtful.difference_update(
+            shown_by((row for rows in tables.bundles.values.values() for row in rows), doubtful)
+        )
+        for label in labels.values():
+            label.keywords = [word for word in label.keywords if word not in doubtful]
+
+    def _keep_within_limits(self, now: float, most: int) -> None:
+        tables, head = self._tables, self._head
+        floor = head.documents - most
+        while head.oldest <= head.newest and head.documents > floor:
+            seal = tables.seals.get(head.oldest)
+            if seal and head.documents <= self._limits.documents and now - seal.opened <= self._seconds:
+                break
+            self._drop(head.oldest)
+            head.oldest += 1
+            if head.oldest % _TOPIC_SWEEP == 0:
+                tables.topics.load_all(bytes.decode)
+                tables.topics.values = {
+                    id_: label for id_, label in tables.topics.values.items() if label.bundle >= head.oldest
+                }
+
+    def _drop(self, number: int) -> None:
+        tables = self._tables
+        rows = tables.bundles.get(number) or []
+        tables.stories.load(row.story for row in rows)
+        tables.documents.load(row.id for row in rows)
+        for row in rows:
+            self._count(row, -1)
+            self._dossier(row.story).aged_out += 1
+            del tables.documents.values[row.id]
+        self._head.documents -= len(rows)
+        self.rewritten.add(number)
+        tables.bundles.values.pop(number, None)
+        tables.seals.values.pop(number, None)
+        for row in rows:
+            dossier = self._dossier(row.story)
+            for each in [each for each in dossier.mergers if each.bundle < number]:
+                dossier.mergers.remove(each)
+                self._dossier(each.id).heir = None
+            # Its withdrawal could no longer be traced to the headline.
+            if dossier.story and dossier.story.representative == row.id and dossier.bundles:
+                latest = tables.timeline(row.story)[-1]
+                dossier.story = replace(dossier.story, headline=latest.title, representative=latest.id)

@@ -1,0 +1,101 @@
+"""Turns a commit's filings into the commands that bring the archive up to date."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+
+import msgspec
+
+from worker.model import Story
+from worker.store.archive.draft import ArchiveLimits, Draft
+from worker.store.archive.stored import Card, pack_bundle, rank, unix_time, unpack_dossier
+from worker.store.archive.tables import Name, Table, Tables, Value, in_parts
+from worker.store.connection.connect import Command, PinnedSocket
+from worker.store.keys import Keys
+from worker.window.filing import Filing
+
+__all__ = ["ArchiveLimits", "ArchiveWriter"]
+
+_pack = msgspec.msgpack.Encoder().encode
+
+
+class ArchiveWriter:
+    """Keeps nothing between calls. It reads what it will change, which is safe since the commit is fenced."""
+
+    def __init__(self, socket: PinnedSocket, keys: Keys, limits: ArchiveLimits) -> None:
+        self._socket = socket
+        self._keys = keys
+        self._limits = limits
+
+    def commands(self, filings: Sequence[Filing]) -> list[Command]:
+        """HSET, HDEL, ZADD and ZREM, each on one of `Keys.archive`. They must all run, or none."""
+        if not filings:
+            return []
+        tables = Tables(self._socket.ask, self._keys)
+        draft = Draft(tables, self._limits)
+        for filing in filings:
+            draft.apply(filing)
+        _forget_empty_stories(tables)
+        return [
+            *self._bundles(tables, draft.rewritten),  # first, since this also brings the seals up to date
+            *_differences(tables.seals, _pack),
+            *_differences(tables.heads, _pack),
+            *_differences(tables.documents, b"%d".__mod__),
+            *_differences(tables.stories, _pack),
+            *_differences(tables.topics, _pack),
+            *self._orders(tables),
+        ]
+
+    def _bundles(self, tables: Tables, numbers: set[int]) -> Iterator[Command]:
+        tables.seals.load(numbers)
+        for number in numbers:
+            if (rows := tables.bundles.values.get(number)) is None:
+                yield ("HDEL", self._keys.bundles, number)
+                continue
+            packed = pack_bundle(rows)
+            if seal := tables.seals.get(number):
+                seal.latest, seal.checksum = max((row.time for row in rows), default=""), zlib.crc32(packed)
+            if packed != tables.bundles.stored[number]:
+                yield ("HSET", self._keys.bundles, number, packed)
+
+    def _orders(self, tables: Tables) -> Iterator[Command]:
+        """Keeps the two sorted sets in step with the stories."""
+        outdated: list[Story] = []
+        current: list[Story] = []
+        gone = []
+        for id_, stored in tables.stories.stored.items():
+            dossier = tables.stories.values.get(id_)
+            before, after = (
+                unpack_dossier(stored).story if stored else None,
+                dossier.story if dossier else None,
+            )
+            if before != after:
+                outdated += [before] if before else []
+                current += [after] if after else []
+                gone += [] if after else [id_]
+        keys = self._keys
+        yield from in_parts("ZREM", keys.by_heat, [Card.of(each).pack() for each in outdated])
+        yield from in_parts("ZREM", keys.by_time, gone)
+        heats = [(repr(rank(each)).encode(), Card.of(each).pack()) for each in current]
+        times = [(repr(unix_time(each.last_published)), each.id) for each in current]
+        yield from in_parts("ZADD", keys.by_heat, [word for pair in heats for word in pair])
+        yield from in_parts("ZADD", keys.by_time, [word for pair in times for word in pair])
+
+
+def _forget_empty_stories(tables: Tables) -> None:
+    """A story goes with its last document, and takes along the ids that led to it."""
+    dossiers = tables.stories.values
+    empty = [id_ for id_, each in dossiers.items() if not (each.bundles or each.heir)]
+    merged = [merger.id for id_ in empty for merger in dossiers[id_].mergers]
+    tables.stories.load(merged)
+    for id_ in empty + merged:
+        dossiers.pop(id_, None)
+
+
+def _differences(table: Table[Name, Value], pack: Callable[[Value], bytes]) -> list[Command]:
+    """Writes only the fields that differ from what was read."""
+    written: list[str | bytes | int] = []
+    deleted = [name for name, stored in table.stored.items() if stored and name not in table.values]
+    for name, value in table.values.items():
+        if (packed := pack(value)) != table.stored[name]:
+            written += (name, packed)
+    return in_parts("HSET", table.key, written) + in_parts("HDEL", table.key, deleted)

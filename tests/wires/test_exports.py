@@ -206,7 +206,7 @@ def test_a_label_and_a_text_on_each_line(tmp_path, line):
     assert [each.text for each in result.documents] == [TEXT, TEXT[4:]]
 
 
-@pytest.mark.parametrize("lines", [["Crane arrives", "Harvest early", "Ferry sails"], [f"{TEXT} {TEXT}"] * 3])
+@pytest.mark.parametrize("lines", [["Crane arrives", "Harvest early?", "Ferry sails"], [TEXT] * 3])
 def test_bare_lines_are_read_on_request(tmp_path, lines):
     assert "--format lines" in read_content(tmp_path, "a.txt", "\n".join(lines)).remarks[0]
     assert [each.text for each in read_sources(tmp_path / "a.txt", format="lines").documents] == lines
@@ -232,3 +232,24 @@ def test_a_folder_that_gives_nothing_is_a_failure(tmp_path):
     (tmp_path / "0001").write_text(f"Crane\n{TEXT}")
     assert "--format txt" in read_sources(tmp_path).messages[0]
     assert texts(read_sources(tmp_path, format="txt")) == [ONE]
+
+
+def test_an_article_that_has_labels_of_its_own_stays_whole(tmp_path):
+    text = "本周有一场讲座。\n题目：港口的未来\n内容：新码头如何运转。"
+    assert texts(read_content(tmp_path, "a.txt", f"讲座通知\n{text}")) == [
+        {"title": "讲座通知", "text": text}
+    ]
+
+
+def test_a_table_in_html_under_the_name_of_a_workbook(tmp_path):
+    rows = (f"<tr><td>{title}<td>{text}" for title, text in (ONE, ONE.values(), TWO.values()))
+    assert texts(read_content(tmp_path, "a.xls", f"<table>{''.join(rows)}</table>")) == [ONE, TWO]
+
+
+def test_a_page_whose_headline_is_no_heading(tmp_path):
+    title, text = "青岚港新码头启用", "青岚港新码头今日迎来首艘货轮，港务集团预计全年吞吐量将增加两成。" * 3
+    page = f"""<title>{title}_本地_岚江网</title><script>since = "2001-01-01"</script><h1>岚江网</h1>
+      <table><tr><td><b>{title}</b><tr><td>2030年03月04日 08:30 来源：青岚日报</table><p>{text}</p>"""
+    (document,) = read_content(tmp_path, "a.html", page).documents
+    assert (document.title, document.published, document.source) == (title, "2030-03-04T08:30:00", "青岚日报")
+    assert text in document.text

@@ -82,6 +82,7 @@ class Reader:
         self.options = options or ReadOptions()
         self.report = report or Report()
         self._slugs = Slugs(maxlen=SLUGS_KEPT)
+        self._told_of_times = False
 
     def sources(self, sources: Iterable[Source]) -> Found:
         sources = [sources] if isinstance(sources, str) else list(sources)
@@ -172,8 +173,10 @@ class Reader:
         finally:
             while finder.remarks:
                 self.report.remark(where, finder.remarks.pop())
-        if document.published and not is_iso(document.published):
-            self.report.remark(where, "the time is ambiguous or unreadable; such times stay as written")
+        if document.published and not (self._told_of_times or is_iso(document.published)):
+            self._told_of_times = True
+            doubt = f"the time {document.published!r} is ambiguous or unreadable; such times stay as written"
+            self.report.remark(where, doubt)
         return document
 
     def _notice(self, damaged: Record) -> Document | None:

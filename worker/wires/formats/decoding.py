@@ -17,6 +17,7 @@ _DECLARATION = re.compile(
 # Files that claim the first of each pair are written by software that uses the second.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso8859-1": "cp1252"}
 _ASCII_STRETCH = re.compile(rb"([\1-\x7f]{16})(?:[\1-\x7f]{2})+")  # in pairs, which keeps UTF-16 in step
+_CONTROLS = bytes([*range(1, 9), *range(14, 32)])  # a wire's control codes would pass for a binary file
 _LEAST_CONFIDENCE = 0.0125  # below it lie chardet's guesses at a file with a broken character
 
 
@@ -34,8 +35,9 @@ def _detect(block: bytes, declared: str | None) -> str:
     import chardet.registry
 
     declared = chardet.registry.lookup_encoding(declared or "")
+    sample = _ASCII_STRETCH.sub(rb"\1", block)  # English around a few Chinese words would drown them
     found = chardet.detect(
-        _ASCII_STRETCH.sub(rb"\1", block),  # English around a few Chinese words would drown them
+        sample if 0 in sample else sample.translate(None, _CONTROLS),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         include_encodings=[declared, "utf-8", "utf-16", "gb18030", "big5"] if declared else None,
         no_match_encoding=declared or "utf-8",

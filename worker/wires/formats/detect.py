@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from worker.errors import InputError, SettingsError
 from worker.wires.fields import NAMES
-from worker.wires.formats import delimited, jsonfile, plaintext, teleprinter
+from worker.wires.formats import delimited, exports, jsonfile, plaintext, teleprinter
 from worker.wires.formats.decoding import codec, decode, mended, read_whole
 from worker.wires.formats.located import Located, Remark, skipped
 from worker.wires.formats.naming import Columns
@@ -62,7 +62,7 @@ def _sniff_text(head: str, named: str | None, columns: Columns) -> str | None:
         return "csv"
     if plaintext.is_labelled_lines(head):
         return "lines"
-    return named or ("txt" if plaintext.exported_records(head) else None)
+    return named or ("txt" if exports.exported_records(head) else None)
 
 
 def _sniff(head: str, named: str | None, columns: Columns) -> str | None:
@@ -74,7 +74,7 @@ def _sniff(head: str, named: str | None, columns: Columns) -> str | None:
         from worker.wires.formats.xmlfile import root_name
 
         root = root_name(head)
-        if root.lower() == "html":
+        if root.lower() in ("html", "head", "meta") or (root == "table" and "<td" in head):
             return "html"
         if (
             named != "txt"
@@ -136,7 +136,7 @@ def read_records(
         case "html" if options.format or "://" not in name:
             from worker.wires.formats import webpage
 
-            yield from webpage.read(mended(read_whole(texts, MAX_PAGE_BYTES)), path.name)
+            yield from webpage.read(mended(read_whole(texts, MAX_PAGE_BYTES)), path.name, options.columns)
         case "html":
             raise InputError("this is a web page, not a feed; --format html reads it as one document")
         case _:

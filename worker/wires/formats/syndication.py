@@ -62,7 +62,8 @@ def _record(entry: Mapping[str, Any], feed: Mapping[str, Any]) -> Record:
         # The strings, because feedparser takes a time without a zone for UTC.
         "published": entry.get("published") or entry.get("updated") or entry.get("created"),
         "source": entry.get("source", {}).get("title") or _plain(feed.get("title_detail")),
-        "url": link if "://" in (link := entry.get("link", "")) else None,  # it may only be the id
+        "post_status": entry.get("wp_status"),  # WordPress exports its drafts too
+        "url": link if "://" in (link := entry.get("link") or "") else None,  # it may only be the id
     }
 
 

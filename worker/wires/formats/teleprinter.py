@@ -14,12 +14,15 @@ from worker.wires.times import read_release
 # The slug, day and id of recent messages, which is all that a later kill may have to go by.
 Slugs = deque[tuple[str, date, str]]
 SLUGS_KEPT = 10_000
+_ADVANCE = timedelta(days=7)  # a report is sent at most so long before its release, and its kill
 
-_OPENING = re.compile(r"[\s\0\x16\x7f]*\x01[^\x01\x02]{1,500}\x02")
-_MESSAGE = re.compile(r"\x01([^\x01-\x04]*)\x02?([^\x01\x03\x04]*)(\x03[^\x01\x04]*)?")
+_OPENING = re.compile(r"[^\x01\x02<{]{0,200}\x01[^\0-\x02]{1,500}\0*\x02")
+_MESSAGE = re.compile(r"\x01([^\x01-\x04]*)\x02?([^\x01\x03\x04]*)(?:\x03([^\x01\x04]*))?")
 _CONTROLS = re.compile(r"[\0-\x08\x0b-\x1f\x7f]")
-_ANPA_TIME = re.compile(r"(\d\d)-(\d\d)-(\d\d) (\d\d)(\d\d) ?([A-Z]*)")
+_ANPA_TIME = re.compile(r"(\d\d-\d\d-\d\d \d{4}) ?([A-Z]{0,4})")
 _IPTC_TIME = re.compile(r"(\d{6}) *(?:([A-Z]{2,4}) +)?([A-Za-z]{3} +\d\d)")
+_FLAG_LINE = re.compile(r"\A(?:[A-Z0-9]+ )?[A-Z]+ *\n(?=.*\w)")  # such as EXTRA or 2ND LEAD, above a headline
+_FOR_EDITORS = re.compile(r"(?im)^#++ *+(?:\w+ )?notebook|^the following information is not for publication")
 _GERMAN_MONTHS = {"mrz": "mar", "mai": "may", "okt": "oct", "dez": "dec"}
 # An instruction stands at the start of a line or after punctuation: "Storms kill 12" is none.
 _START = r"(?:^|[,/(:*]|(?-i:-(?=[A-Z]{4})))[ \t^]*+"
@@ -63,48 +66,56 @@ def _slug(keywords: str) -> str:
     return _clean(re.split(r",|[/ -](?:KILL|WITHHOLD|ELIMINATION)", keywords)[0]).strip("/^<")
 
 
+def _paragraphs(text: str) -> list[str]:
+    """A paragraph is indented, or follows a blank line. Other line ends only wrap it."""
+    return list(filter(None, map(_clean, re.split(r"\n(?=\t|  | ?\n)", text))))
+
+
 def _anpa(header: str, body: str, trailer: str) -> _Message:
     """Lines that open with ^ are the slug, the headline and notes. All versions of a report share a slug."""
-    match = _ANPA_TIME.search(trailer)
-    if match is None:
+    time = _ANPA_TIME.search(trailer)
+    if time is None:
         raise ValueError("no time")
-    month, day, year, hour, minute = map(int, match.groups()[:5])
-    sent = datetime(year + (1900 if year > 70 else 2000), month, day, hour, minute)
+    sent = datetime.strptime(time[1], "%m-%d-%y %H%M")
     lines = body.split("\n")
-    marked = [_clean(line).strip("^<= ") for line in lines if line.lstrip().startswith("^")]
-    text = "\n".join(
-        line if line.startswith(("\t", "  ")) else f"\0{line}" for line in lines if "^" not in line[:2]
-    )
-    text = "\n".join(filter(None, map(_clean, text.replace("\n\0", " ").split("\n"))))
-    keywords = re.sub(
-        r"\s*\d\d-\d\d +\d+\s*$", "", header.rpartition("\x11")[2].rpartition("\n")[2] or header
-    )
+    marked = [_clean(line).strip("^<= ") for line in lines if line.startswith("^")]
+    paragraphs = _paragraphs("\n".join(line for line in lines if not line.startswith("^")))
+    keywords = re.sub(r" ?\d\d-\d\d \d+$", "", _clean(header.rpartition("\x11")[2]))
     slug = _slug(marked[0] if marked else keywords)
-    notes = "\n".join([_clean(keywords), *marked, text.partition("\n")[0]])
     return _Message(
-        slug, slug, "".join(marked[1:2]), text, notes, trailer.strip().partition("-")[0], sent, match[6]
+        name=slug,
+        slug=slug,
+        title="".join(marked[1:2]),
+        text="\n".join(paragraphs),
+        notes="\n".join([keywords, *marked, *paragraphs[:1]]),
+        source=_clean(trailer[: time.start()]).partition("-")[0][:40],
+        sent=sent,
+        zone=time[2],
     )
 
 
 def _iptc(header: str, body: str, trailer: str) -> _Message:
     """A headline ends with =. A slug is only a subject, so a message goes by its number."""
-    match = _IPTC_TIME.search(trailer)
-    if match is None:
+    time = _IPTC_TIME.search(trailer)
+    if time is None:
         raise ValueError("no time")
-    month, year = match[3].lower().split()
-    sent = datetime.strptime(f"{match[1]} {_GERMAN_MONTHS.get(month, month)} {year}", "%d%H%M %b %y")
+    month, year = time[3].lower().split()
+    sent = datetime.strptime(f"{time[1]} {_GERMAN_MONTHS.get(month, month)} {year}", "%d%H%M %b %y")
     first, _, keywords = header.strip().partition("\n")
-    number, *others = first.split()
-    body = re.split(r"(?im)^#+ *(?:\w+ )?notebook|^the following information is not for publication", body)[0]
-    head = re.match(r"(?s)(.{0,600}?)= *\n", body) or re.match(r"\s*(.*)", body)
-    assert head is not None
-    heading = re.sub(r"^\s*(?:[A-Z0-9]+ )?[A-Z]+ *\n(?=.*\w)", "", head[1])  # such as EXTRA or 2ND LEAD
-    paragraphs = [_clean(each) for each in re.split(r"\n\s*?\n|\n(?=  )", body[head.end() :]) if each.strip()]
-    notes = "\n".join([keywords, head[1], *paragraphs[:1]])
-    source = next((each for each in reversed(others[3:]) if each.isalpha()), "")
-    title = _clean(heading)
+    number, *others = first.split()  # the priority, category and length come before the agency
+    body = _FOR_EDITORS.split(body)[0].lstrip()
+    headed = re.match(r"(?s)(.{0,600}?)=[ \0]*\n(.*)", body)
+    head, rest = headed.groups() if headed else body.partition("\n")[::2]
+    paragraphs = _paragraphs(rest)
     return _Message(
-        number, _slug(keywords), title, "\n".join(paragraphs), notes, source, sent, match[2] or ""
+        name=number,
+        slug=_slug(keywords),
+        title=_clean(_FLAG_LINE.sub("", head)),
+        text="\n".join(paragraphs),
+        notes="\n".join([keywords, head, *paragraphs[:1]]),
+        source=next((each for each in reversed(others[3:]) if each.isalpha()), ""),
+        sent=sent,
+        zone=time[2] or "",
     )
 
 
@@ -118,17 +129,17 @@ def _withdrawn_ids(message: _Message, slugs: Slugs) -> list[str]:
     yesterday = today - timedelta(days=1)
     if message.name == message.slug:
         names = [message.slug]
+        known = [each for slug, day, each in slugs if slug == message.slug and today - day <= _ADVANCE]
     else:
         names = [each for each in _NUMBER.findall(message.notes + message.text)[:20] if each != message.name]
-    known = [name for slug, day, name in slugs if slug == message.slug and (names or day >= yesterday)]
-    if names and message.name != message.slug:
-        known = []
+        recent = (identifier for slug, day, identifier in slugs if slug == message.slug and day >= yesterday)
+        known = [] if names else list(recent)
     return list(dict.fromkeys([*(_id(name, day) for name in names for day in (today, yesterday)), *known]))
 
 
 def _records(message: _Message, slugs: Slugs) -> Iterator[Record | Refusal]:
     identifier = _id(message.name, message.sent.date())
-    stamp = {"version": f"{message.sent:%Y%m%d%H%M}", "source": _clean(message.source)[:40]}
+    stamp = {"version": f"{message.sent:%Y%m%d%H%M}", "source": message.source}
     if withdrawal := _WITHDRAWAL.search(message.notes):
         status = "withheld" if withdrawal[1].lower() == "withhold" else "canceled"
         victims = _withdrawn_ids(message, slugs)
@@ -148,7 +159,7 @@ def _records(message: _Message, slugs: Slugs) -> Iterator[Record | Refusal]:
 def read(text: str, slugs: Slugs) -> Iterator[Located]:
     for number, match in enumerate(_MESSAGE.finditer(text), 1):
         place = f"message {number}"
-        header, body, trailer = match[1], match[2], (match[3] or " ")[1:]
+        header, body, trailer = match[1], match[2], match[3] or ""
         is_anpa = "\x1f" in header or "\x13" in header or body.lstrip().startswith("^")
         try:
             message = (_anpa if is_anpa else _iptc)(header, body, trailer)

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from worker.text.plain import html_text
+from worker.wires.formats.exports import exported_records
 from worker.wires.formats.located import Located, Remark
-from worker.wires.formats.plaintext import exported_records
+from worker.wires.formats.naming import Columns
+from worker.wires.formats.table import HEADER_SEARCH_ROWS, Header, header_score
 
 with warnings.catch_warnings(action="ignore"):  # about proxies, which it does not get to use
     import trafilatura
@@ -15,7 +17,10 @@ with warnings.catch_warnings(action="ignore"):  # about proxies, which it does n
 
 _DATES = {"original_date": True, "extensive_search": True, "max_date": "2099-12-31"}
 _MENUS = "//*[count(a | li/a) > 5][not(.//text()[string-length(normalize-space()) > 3][not(ancestor::a)])]"
-_ARTICLES = "//*[self::article or contains(concat(' ', @class, ' '), ' article ')]"
+_CLASSES = (
+    f"contains(concat(' ', @class, ' '), ' {name} ')" for name in ("article", "story", "document", "doc")
+)
+_ARTICLES = f"//body//*[self::article or h1 or {' or '.join(_CLASSES)}]"
 _BYLINE_CHARACTERS = 100  # under the headline; trafilatura reads no time of day or Chinese credit there
 _STAMP = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d\d?(日 ?| )\d\d?:\d\d(:\d\d)?(?![\d:]| ?[AaPp]\.?[Mm])")
 _SOURCE = re.compile(r"[来來]源[:：]\s*([^\s:：|，。]{2,20})(?=[\s|])")
@@ -43,6 +48,17 @@ def _seems_many(page: Any) -> bool:
     return sum(size > 60 for size in sizes) > 1 and 3 * max(sizes) < 2 * sum(sizes)
 
 
+def _table(page: Any, characters: int, columns: Columns) -> list[list[str]]:
+    """The rows of a page that is little but a table of documents, as many an "Excel" export is."""
+    rows = page.xpath("//tr[not(.//tr)]")
+    cells = [[cell.text_content().strip() for cell in row.xpath("th | td")] for row in rows]
+    start = next(
+        (at for at, row in enumerate(cells[:HEADER_SEARCH_ROWS]) if header_score(row, columns) > 1), None
+    )
+    cells = [] if start is None else cells[start:]
+    return cells if sum(len(cell) + 1 for row in cells for cell in row) > 0.8 * characters else []
+
+
 def _article_text(page: Any) -> str:
     """trafilatura doubts an article under 250 characters, which is a whole Chinese report, and takes all."""
     words = page.xpath("//body//text()[not(ancestor::a or ancestor::script or ancestor::style)]")
@@ -54,7 +70,7 @@ def _article_text(page: Any) -> str:
     return article.text if article else ""
 
 
-def read(html: str, name: str) -> Iterator[Located]:
+def read(html: str, name: str, columns: Columns) -> Iterator[Located]:
     everything = html_text(html)
     if len(records := exported_records(everything)) > 1:
         yield from (Located(f"document {number}", record) for number, record in enumerate(records, 1))
@@ -63,6 +79,11 @@ def read(html: str, name: str) -> Iterator[Located]:
     page = trafilatura.load_html("<html>" + re.sub(r"(?i)<\?xml[^<>]*>|</(html|body)\s*>", "", html))
     if page is None or not everything:
         yield Located("", {"title": None if page is None else page.findtext(".//title"), "url": name})
+        return
+    if rows := _table(page, len(everything), columns):
+        header = Header(rows[0], columns)
+        numbered = enumerate(map(header.record, rows[1:]), 2)
+        yield from (Located(f"row {number}", record) for number, record in numbered if record)
         return
     if _seems_many(page):
         yield Located(

@@ -1,14 +1,16 @@
 """Tells the XML formats apart, after removing the DOCTYPE so that no parser meets an entity or a DTD."""
 
+import itertools
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from worker.errors import InputError
 from worker.wires.formats import newsml, newsml1, nitf, shapes
 from worker.wires.formats.located import Located
 from worker.wires.formats.naming import Columns, names_document, plan_for
 from worker.wires.formats.tree import Element, find, name_of, parse_xml, text_of
+from worker.wires.record import Record
 from worker.wires.refusal import MAX_FEED_BYTES, Refusal, too_large
 
 _PROLOG = re.compile(
@@ -17,6 +19,8 @@ _PROLOG = re.compile(
 )
 _FEEDS = ("rss", "feed", "RDF", "entry")
 _AGENCY_ROOTS = ("newsMessage", "NewsML", "CNML")
+# Plain records may have these names too. The parts tell NewsML 1 and CNML from them.
+_TELLING_PARTS = {"NewsItem": ("Identification", "NewsManagement"), "Item": ("MetaInfo",)}
 _PARAGRAPHS = frozenset({"p", "div", "br", "span", "para", "paragraph"})
 
 
@@ -27,14 +31,9 @@ def root_name(text: str) -> str:
 
 def _is_agency_item(element: Element) -> bool:
     name = name_of(element)
-    return (
-        name in (*newsml.ITEMS, "nitf", "NewsItem")
-        and (
-            name != "NewsItem"
-            or find(element, "Identification") is not None
-            or find(element, "NewsManagement") is not None
-        )
-    ) or (name == "Item" and find(element, "MetaInfo") is not None)
+    if name in _TELLING_PARTS:
+        return any(find(element, part) is not None for part in _TELLING_PARTS[name])
+    return name == "nitf" or name in newsml.ITEMS
 
 
 def _agency_items(element: Element) -> list[Element]:
@@ -46,7 +45,7 @@ def _agency_items(element: Element) -> list[Element]:
     )
 
 
-def _agency_records(item: Element) -> Iterator[Any]:
+def _agency_records(item: Element) -> Iterator[Record | Refusal]:
     match name_of(item):
         case "nitf":
             yield from nitf.read(item)
@@ -73,28 +72,27 @@ def _data(element: Element) -> Any:
 
 
 def _records(file: Element, first_line: int, columns: Columns) -> Iterator[Located]:
-    if items := _agency_items(file):
-        for item in items:
-            place = f"line {first_line + (item.sourceline or 1) - 1}"  # type: ignore[operator]
-            yield from (Located(place, record) for record in _agency_records(item))
-    else:
-        for root in file.iterchildren("{*}*"):
-            if shapes.holds_documents(data := _data(root), columns):
-                yield from shapes.records(data, f"line {first_line + (root.sourceline or 1) - 1}", columns)  # type: ignore[operator]
+    """An agency's items if there are any, and else whatever has the shape of a record."""
+    items = _agency_items(file)
+    for element in items or file.iterchildren("{*}*"):
+        place = f"line {first_line + cast(int, element.sourceline) - 1}"
+        if items:
+            yield from (Located(place, record) for record in _agency_records(element))
+        elif shapes.holds_documents(data := _data(element), columns):
+            yield from shapes.records(data, place, columns)
 
 
 def _record_tag(file: Element, columns: Columns) -> str | None:
+    """The name of the first agency item, or else of the first element whose children are a record's fields."""
+
     def is_record(element: Element) -> bool:
-        return _is_agency_item(element) or names_document(
-            plan_for(set(map(name_of, element)), columns).fields
-        )
+        return names_document(plan_for(dict.fromkeys(map(name_of, element)), columns).fields)
 
-    found = next(iter(_agency_items(file)), None)
-    found = next(filter(is_record, file.iterdescendants("{*}*")), None) if found is None else found
-    return None if found is None else name_of(found)
+    found = itertools.chain(_agency_items(file), filter(is_record, file.iterdescendants("{*}*")))
+    return next(map(name_of, found), None)
 
 
-def _one_by_one(text: str, tag: str, columns: Columns) -> Iterator[Located]:
+def _salvaged(text: str, tag: str, columns: Columns) -> Iterator[Located]:
     """Parses each record of a broken file by itself, so that none is lost for another's fault."""
     name = rf"(?:[\w.-]+:)?{re.escape(tag)}"
     head, *pieces = re.split(rf"(?=<{name}[\s>])", text)
@@ -103,7 +101,7 @@ def _one_by_one(text: str, tag: str, columns: Columns) -> Iterator[Located]:
         closed = re.match(rf"(?s).*</{name}\s*>", piece)
         element, fault = parse_xml(closed[0] if closed else piece)
         if fault:
-            yield Located(f"line {line}", Refusal("bad_field", f"broken XML: {fault.message}"))
+            yield Located(f"line {line}", Refusal("bad_field", f"broken XML: {fault.message}"), damaged=True)
         for place, record, _ in _records(element, line, columns):
             if not (fault and isinstance(record, Refusal)):
                 yield Located(place, record, damaged=bool(fault))
@@ -124,15 +122,13 @@ def read(text: str, columns: Columns) -> Iterator[Located]:
         yield from syndication.read(text, root)
         return
     file, fault = parse_xml(text)
-    tag = _record_tag(file, columns) if fault else None
-    found = refused = False
-    for each in _one_by_one(text, tag, columns) if tag else () if fault else _records(file, 1, columns):
-        found, refused = (
-            True,
-            refused or "broken XML" in str(isinstance(each.record, Refusal) and each.record),
-        )
-        yield each
-    if fault and not refused:
+    if not fault:
+        found = list(_records(file, 1, columns))
+    else:
+        tag = _record_tag(file, columns)
+        found = list(_salvaged(text, tag, columns)) if tag else []
+    yield from found
+    if fault and not any(each.damaged for each in found):
         raise InputError(f"broken XML: {fault.message} (line {fault.line})")
     if not found and root not in _AGENCY_ROOTS:
         raise InputError(f"<{root}> is not a wire or a feed, and has no title or text in it: see --column")

@@ -35,6 +35,7 @@ def test_a_writethru_corrects_its_report(tmp_path):
         (anpa(), anpa("BC-Ferry, KILL")),
         (anpa(), anpa("BC-Ferry,ELIMINATION", sent="03-05-30 0010")),
         (anpa(), anpa(note="Eds: Kill the story slugged BC-Ferry.")),
+        (iptc(), iptc("orv070", headline="Advisory", lead="Our story orv062 has been withdrawn.")),
         (iptc(), iptc("orv070", headline="KILL", lead="Please withdraw orv062, which is wrong.")),
     ],
 )
@@ -48,7 +49,20 @@ def test_a_kill_by_slug_alone(tmp_path):
     kill = iptc("orv070", "Port/ferry/KILL")
     result = read_content(tmp_path, "a", iptc() + iptc("orv063", "Farm/") + kill)
     assert withdrawn(result) == {result.ids[0]}
-    assert "names no message" in read_content(tmp_path, "b", kill).messages[0]
+    result = read_content(tmp_path, "b", kill + iptc())
+    assert "names no message" in result.messages[0] and result.ids[1] in withdrawn(result)
+
+
+@pytest.mark.parametrize(
+    "headline", ["Man shot, killed", "Match delayed, cancelled", "STORMS KILL 12 IN NORTH"]
+)
+def test_a_headline_is_no_kill(tmp_path, headline):
+    assert read_content(tmp_path, "a", iptc(headline=headline)).documents[0].title == headline
+
+
+def test_a_message_without_a_year(tmp_path):
+    result = read_content(tmp_path, "a", iptc().replace(" GMT Mar 30", "") + anpa(sent=""))
+    assert (result.ids, result.messages) == (["orv062@04", "BC-Ferry"], [])
 
 
 @pytest.mark.parametrize(

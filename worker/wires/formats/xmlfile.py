@@ -83,7 +83,7 @@ def _records(file: Element, first_line: int, columns: Columns) -> Iterator[Locat
 
 
 def _record_tag(file: Element, columns: Columns) -> str | None:
-    """The name of the first agency item, or else of the first element whose children are a record's fields."""
+    """The name of the first agency item, or else of the first element whose children are fields."""
 
     def is_record(element: Element) -> bool:
         return names_document(plan_for(dict.fromkeys(map(name_of, element)), columns).fields)

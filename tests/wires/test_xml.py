@@ -207,3 +207,22 @@ def test_half_a_character_at_the_end_of_a_cdata_section(tmp_path):
     content = b'<?xml version="1.0" encoding="gbk"?>' + rss("a", "b").replace(b"</item>", half, 1)
     first, second = read_content(tmp_path, "a.xml", content).documents
     assert first.text.startswith("大桥今日通车，全长三公") and second.id == "b"
+
+
+@pytest.mark.parametrize(
+    ("description", "text"),
+    [
+        ("The &lt;Port Plan&gt; is out", "The <Port Plan> is out"),
+        ("<![CDATA[<p>R&D &amp; more</p>]]>", "R&D & more"),
+    ],
+)
+def test_a_description_may_be_plain_or_html(tmp_path, description, text):
+    content = rss("a").decode().replace("</item>", f"<description>{description}</description></item>")
+    assert read_content(tmp_path, "a.xml", content).documents[0].text == text
+
+
+def test_a_video_s_own_description_is_its_text(tmp_path):
+    media = "<m:group><m:title>clip.mp4</m:title><m:description>It sailed.</m:description></m:group>"
+    content = f"""<feed xmlns="http://www.w3.org/2005/Atom" xmlns:m="http://search.yahoo.com/mrss/">
+      <entry><id>a</id><title>Ferry</title>{media}</entry></feed>"""
+    assert read_content(tmp_path, "a.xml", content).documents == [Document("a", "Ferry", "It sailed.")]

@@ -9,7 +9,7 @@ from typing import Any
 import feedparser
 
 from worker.errors import InputError
-from worker.text.plain import html_text
+from worker.text.plain import tidy_lines, without_markup
 from worker.wires.formats.located import Located
 from worker.wires.formats.tree import find_all, parse_xml, repaired
 from worker.wires.record import Record
@@ -50,7 +50,8 @@ def _plain(detail: Mapping[str, Any] | None) -> str:
     if not detail:
         return ""
     value = str(detail.get("value", ""))
-    return html_text(value) if "html" in detail.get("type", "") else value
+    # RSS calls every description HTML, but many are plain words.
+    return tidy_lines(without_markup(value)) if "html" in detail.get("type", "") else value
 
 
 def _record(entry: Mapping[str, Any], feed: Mapping[str, Any]) -> Record:

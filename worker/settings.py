@@ -16,7 +16,7 @@ class ClusterSettings:
     """What `run`, `cluster` and Python callers may choose. The words are given, not their files."""
 
     clusters: int | None = None  # None chooses the number automatically
-    segmenter: Segmenter = "rjieba"
+    segmenter: Segmenter = "rjieba"  # both name the one dictionary and method that is used
     dictionary: tuple[str, ...] = ()
     stop_words: tuple[str, ...] = ()
     encoder: str | None = None

@@ -8,8 +8,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from tests.benchmarks.report import print_table
 from tests.support.data import CORPORA, SCORED_WINDOW, classes, corpus, data_path, documents
 from worker.settings import ClusterSettings
-from worker.text.analyser import Analyser
-from worker.text.texts import review
+from worker.text.texts import review_documents
 from worker.topics.pipeline import cluster_terms
 from worker.topics.stopwatch import Stopwatch
 
@@ -18,7 +17,7 @@ _SHORT = {"zh": 80, "en": 200}  # characters: about two sentences
 
 def _scores(rows, encoder=None):
     """Unassigned documents count as one cluster."""
-    terms = review(Analyser(ClusterSettings(encoder=encoder)).analyse(documents(rows)))
+    terms = review_documents(documents(rows), ClusterSettings(encoder=encoder))
     auto, told = (cluster_terms(terms, k, Stopwatch()).partition.labels for k in (None, classes(rows)))
     truth = [row["label"] for row in rows]
     return auto.max() + 1, adjusted_mutual_info_score(truth, auto), adjusted_mutual_info_score(truth, told)

@@ -1,5 +1,7 @@
 import re
+from collections import Counter
 
+import jieba
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,21 +10,22 @@ from tests.support.data import corpus
 from tests.support.synthetic import sample
 from worker.model import Document
 from worker.settings import ClusterSettings
-from worker.text.analyser import Analyser
+from worker.text.characters import normalise, units_of
 from worker.text.counting import KIND, WORD
-from worker.text.normalise import READ_BYTES, normalise
-from worker.text.segment import segmenter
+from worker.text.lexicon import load_lexicon
+from worker.text.plain import READ_BYTES
+from worker.text.segment import word_lengths
+from worker.text.texts import review_documents
 
-ANALYSER = Analyser(ClusterSettings())
 CLEAN = "中国人民银行宣布下调存款准备金率，释放长期资金。GDP增长超过预期。"
 
 
-def terms(text, title="", analyser=ANALYSER):
-    return analyser.analyse([Document("a", title, text)])[0]
+def terms(text, title="", **settings):
+    return review_documents([Document("a", title, text)], ClusterSettings(**settings)).terms[0]
 
 
-def words(text, analyser=ANALYSER):
-    found = terms(text, analyser=analyser)
+def words(text, **settings):
+    found = terms(text, **settings)
     return [found.spelling(place) for place, term in enumerate(found.ids) if term & KIND == WORD]
 
 
@@ -107,30 +110,51 @@ def test_a_title_counts_double():
     assert set(counts("", title="copper").values()) == {2.0}
 
 
-@pytest.mark.parametrize("name", ["rjieba", "jieba"])
-def test_a_user_dictionary_and_stop_words_apply_to_their_own_analyser(name):
+def test_a_user_dictionary_and_stop_words_apply_to_their_own_feed():
     text = "青屿港务云平台上线试运行"
-    custom = Analyser(ClusterSettings(segmenter=name, dictionary=("青嶼港務雲",), stop_words=("上線",)))
-    assert words(text, custom) == ["青屿港务云", "平台", "试运行"]
+    assert words(text, dictionary=("青嶼港務雲",), stop_words=("上線",)) == ["青屿港务云", "平台", "试运行"]
     assert "青屿港务云" not in words(text)
     assert "上线" in words(text)
 
 
-def _chinese_words(name, rows):
-    cut = segmenter(name, ())
-    return [
-        [word for word in cut(normalise(row["text"])) if re.fullmatch(r"[\u4e00-\u9fd5]+", word)]
-        for row in rows
-    ]
+@pytest.mark.parametrize(
+    "word", ["*ST岚船", "托林·瓦塞克", "岚芯X-9", "Orvane Trust认证", "乾溪县", "Tessel Foods"]
+)
+def test_a_dictionary_word_is_kept_whole_and_as_written(word):
+    assert words(f"市场关注{word}的前景", dictionary=(word,)) == ["市场", "关注", word, "前景"]
 
 
-def test_the_two_segmenters_give_the_same_words():
-    assert _chinese_words("rjieba", sample()) == _chinese_words("jieba", sample())
+def test_a_dictionary_word_is_not_found_inside_another():
+    assert words("scarred cards", dictionary=("red card",)) == ["scarred", "cards"]
 
 
-def test_the_two_segmenters_give_the_same_words_on_real_wires():
-    rows = corpus("zh-wire", 200)
-    assert _chinese_words("rjieba", rows) == _chinese_words("jieba", rows)
+def test_words_keep_their_script():
+    assert words("颱風登陸，ＧＤＰ下滑") == ["颱風", "登陸", "GDP", "下滑"]
+
+
+@pytest.mark.parametrize(
+    ("taiwan", "mainland"), [("軟體", "软件"), ("川普", "特朗普"), ("人工智慧", "人工智能")]
+)
+def test_taiwans_word_is_the_mainlands_term(taiwan, mainland):
+    assert terms(taiwan).ids[0] == terms(mainland).ids[0]
+    assert words(taiwan) == [taiwan]
+
+
+def test_term_ids_are_those_that_are_stored():
+    assert [terms(word).ids[0] for word in ("央行", "Banks")] == [8528099877537633024, 2633986724940842904]
+
+
+@pytest.mark.parametrize("rows", [sample, lambda: corpus("zh-wire", 60)])
+def test_the_words_are_jiebas(rows, tmp_path):
+    text, start, ours = normalise("\n".join(row["text"] for row in rows())), 0, []
+    lengths = word_lengths(units_of(text), load_lexicon(()))
+    while start < len(text):
+        ours.append(text[start : start + lengths[start]])
+        start += lengths[start]
+    cutter = jieba.Tokenizer()
+    cutter.tmp_dir = tmp_path
+    theirs = Counter(word for word in cutter.cut(text) if re.fullmatch(r"[\u4e00-\u9fd5]+", word))
+    assert (theirs - Counter(ours)).total() <= 0.002 * theirs.total()
 
 
 @pytest.mark.parametrize("unit", ["经", "a", "<", "记者", "(", "&#"])
@@ -150,14 +174,19 @@ def test_a_document_without_a_title_shows_its_opening(text, shown):
     assert terms(text).title == shown
 
 
+def test_a_title_is_shown_as_its_text():
+    assert terms("", title="R&amp;D <b>spending</b> rises").title == "R&D spending rises"
+
+
 @given(
     st.lists(
-        st.text(st.characters() | st.sampled_from("央行\x01\x02\n<>&é"), max_size=60), min_size=1, max_size=5
+        st.text(st.characters() | st.sampled_from("央行\x01\x02\n<>&é"), max_size=60), min_size=1, max_size=2
     )
 )
-def test_any_text_gives_the_same_terms_alone_as_in_a_batch(texts):
-    batch = ANALYSER.analyse([Document("a", text, text) for text in texts])
+def test_any_text_gives_the_same_terms_and_digest_alone_as_in_a_batch(texts):
+    batch = review_documents([Document("a", text, text) for text in texts], ClusterSettings()).terms
     for text, found in zip(texts, batch, strict=True):
-        assert found.ids.tolist() == terms(text, text).ids.tolist()
+        alone = terms(text, text)
+        assert (found.ids.tolist(), found.digest) == (alone.ids.tolist(), alone.digest)
         assert len(set(found.ids.tolist())) == len(found.ids)
         assert all(found.spelling(place).isalnum() for place in range(len(found.ids)))

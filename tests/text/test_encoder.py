@@ -11,6 +11,7 @@ from worker.errors import SettingsError
 from worker.model import Document
 from worker.settings import ClusterSettings
 from worker.text import analyser
+from worker.text.texts import review_documents
 
 REPORTS = {
     "quake": [
@@ -67,6 +68,14 @@ def test_each_document_is_encoded_once(installed, monkeypatch):
         engine.read({each.id: Received(each, 0) for each in STORIES[:end]})
         engine.recluster([each.id for each in STORIES[:end]], 0)
     assert len(encoded) == len(STORIES)
+
+
+def test_the_encoder_reads_the_cleaned_text_as_it_was_written(monkeypatch):
+    encoded = []
+    monkeypatch.setattr(analyser, "load_encoder", lambda _: lambda texts: encoded.extend(texts) or [None])
+    document = Document("a", "颱風登陸", "<p>〔記者甲乙／青嶼報導〕鐵路停駛，軟體故障。</p>")
+    review_documents([document], ClusterSettings(encoder="any"))
+    assert [text.split() for text in encoded] == [["颱風登陸", "鐵路停駛，軟體故障。"]]
 
 
 def test_a_folder_without_a_model_is_named(installed, tmp_path):

@@ -31,7 +31,7 @@ def window_of(items, k=None):
         assert cluster.size == len(members)
         assert cluster.headline.strip()
         assert cluster.keywords
-        assert all(word.isalnum() and len(word) > 1 for word in cluster.keywords)
+        assert all(len(word.strip()) > 1 for word in cluster.keywords)
         assert len(members & set(cluster.representatives)) == len(cluster.representatives) > 0
     return window
 

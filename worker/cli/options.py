@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import functools
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -26,16 +27,19 @@ feed_option = option("--feed", default="news", metavar="NAME", help="The stream 
 
 _WORD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
+# jieba's format has a count, a part of speech or both after a word. But "iPhone 15" and "red card" are words.
+_COLUMNS = re.compile(r"\t.*| +\d+ +[a-z]{1,4}$|(?<=[^\w ]|[^ -~]) +(?:\d+|[a-z]{1,4})$")
+
 
 def _words(path: Path | None) -> tuple[str, ...]:
-    """The first word of each line, so that a dictionary in jieba's format reads as it is."""
+    """The word on each line, which may have spaces in it."""
     if path is None:
         return ()
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
         raise SettingsError(f"{path} is not UTF-8: {error}") from error
-    return tuple(words[0] for line in lines if (words := line.split()))
+    return tuple(_COLUMNS.sub("", line.strip()) for line in lines if line.strip())
 
 
 def _count(text: str) -> int | None:
@@ -49,10 +53,8 @@ def _count(text: str) -> int | None:
 def cluster_options(command: Command) -> Command:
     """Adds the clustering options, and passes them to the command as `clustering`."""
 
-    @option("--clusters", default="auto", metavar="auto|N", help="The number of clusters.")
-    @option(
-        "--segmenter", type=click.Choice(["rjieba", "jieba"]), default="rjieba", help="Chinese segmenter."
-    )
+    @option("--clusters", default="auto", metavar="auto|N", help="The number of topics.")
+    @option("--segmenter", type=click.Choice(["rjieba", "jieba"]), default="rjieba", hidden=True)
     @option("--dictionary", type=_WORD_FILE, help="Words to keep whole, one on each line.")
     @option("--stop-words", type=_WORD_FILE, help="More words to ignore, one on each line.")
     @option(

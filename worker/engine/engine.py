@@ -27,7 +27,8 @@ class Engine:
         self._placed: dict[str, str | None] = {}  # each document's topic in the last window
 
     def warm_up(self) -> None:
-        warm_up(self._texts.analyser)
+        self._texts.warm_up()
+        warm_up()
 
     @all_cores()
     def restore(self, remembered: Remembered) -> None:

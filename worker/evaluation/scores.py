@@ -12,8 +12,7 @@ from worker.evaluation.methods import EXPERIMENTS
 from worker.model import Document
 from worker.numeric.kernels import Ints, all_cores
 from worker.settings import ClusterSettings
-from worker.text.analyser import Analyser
-from worker.text.texts import review
+from worker.text.texts import Texts, review_documents
 from worker.topics.pipeline import cluster_terms, distinct, warm_up
 from worker.topics.stopwatch import Stopwatch
 
@@ -37,10 +36,10 @@ def compare(
     documents: Sequence[Document], classes: Sequence[str], settings: ClusterSettings
 ) -> Iterator[Score]:
     """Scores every method, told the number of clusters. Unassigned documents count as one cluster."""
-    analyser = Analyser(settings)
-    warm_up(analyser)
+    Texts(settings).warm_up()
+    warm_up()
     started = time.perf_counter()
-    terms = review(analyser.analyse(documents))
+    terms = review_documents(documents, settings)
     reading = time.perf_counter() - started
     k = settings.clusters or len(set(classes))
     window = distinct(terms)

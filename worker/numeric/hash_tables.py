@@ -10,17 +10,30 @@ from worker.numeric.kernels import Longs, kernel
 
 Units = NDArray[np.uint16]
 
-_SEED, _PRIME, _MIXER = np.uint64(0x3C6EF372FE94F82B), np.uint64(0x100000001B3), np.uint64(0x2545F4914F6CDD1D)
+# A hash is unsigned until it is finished, because the compiler takes signed overflow to be impossible.
+EMPTY_HASH = np.uint64(0x3C6EF372FE94F82B)
+_PRIME, _MIXER = np.uint64(0x100000001B3), np.uint64(0x2545F4914F6CDD1D)
+
+
+@kernel
+def extended(state: np.uint64, number: int) -> np.uint64:
+    """An unfinished hash, with one more number in it."""
+    return (state ^ np.uint64(number)) * _PRIME
+
+
+@kernel
+def finished(state: np.uint64) -> int:
+    state = (state ^ (state >> np.uint64(31))) * _MIXER
+    return int(np.int64(state ^ (state >> np.uint64(29))))
 
 
 @kernel
 def hash_of(units: Units, count: int) -> int:
-    """The hash of the first `count` units. Unsigned inside, as the compiler rules out signed overflow."""
-    state = _SEED
+    """The hash of the first `count` units."""
+    state = EMPTY_HASH
     for i in range(count):
-        state = (state ^ np.uint64(units[i])) * _PRIME
-    state = (state ^ (state >> np.uint64(31))) * _MIXER
-    return int(np.int64(state ^ (state >> np.uint64(29))))
+        state = extended(state, units[i])
+    return finished(state)
 
 
 @kernel

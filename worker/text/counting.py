@@ -1,12 +1,14 @@
-"""Segmented text to counted terms. A term is a 64-bit hash, so there is no vocabulary to grow."""
+"""Words to counted terms. A term is a 64-bit hash, so there is no vocabulary to grow."""
 
-import functools
+from collections.abc import Iterable
 
 import numpy as np
 
-from worker.numeric.hash_tables import Units, hash_of, id_set, slot_of, table_size  # noqa: F401
+from worker.numeric.hash_tables import Units, hash_of, id_set, slot_of, table_size
 from worker.numeric.kernels import Floats, Ints, Longs, kernel
-from worker.text.segment import WORD_BREAK
+from worker.text.characters import CLASS, DIGIT, HAN, LOWER, NARROW, character_table, units_of
+from worker.text.regional_words import MAINLAND_WORDS
+from worker.text.terms import WORD_BREAK
 
 # The two lowest bits of a term's id give its kind.
 WORD, CHARACTER, PREFIX = 0, 1, 2
@@ -14,117 +16,104 @@ KIND = 3
 
 _BREAK = ord(WORD_BREAK)
 _PREFIX_LETTERS = 5
-_MAX_WORD = 32  # a longer run of letters is a code or an address
+_MAX_WORD = 64  # a longer run of letters is a code or an address
 _TITLE_WEIGHT = 2.0
 
 # A word's characters, or its first letters, link texts that share few whole words. Short texts need
-# that; in a long one, only this much of the opening is read so.
+# that; in a long one, only this many letters of the body are read so.
 _OPENING = 300
 
 
-@functools.cache
-def letter_table() -> Units:
-    """Each UTF-16 unit in lower case, or 0 if it is no letter or digit."""
-    letters = (chr(code) for code in range(0x10000))
-    return np.array([ord(each.lower()[0]) if each.isalnum() else 0 for each in letters], np.uint16)
+def word_id(word: str) -> int:
+    """The id of a word as it stands, with its plural if it has one."""
+    letters = character_table()[LOWER].take(units_of(word))
+    return hash_of(letters, len(letters)) & ~KIND
 
 
-def units_of(text: str) -> Units:
-    return np.frombuffer(text.encode("utf-16-le"), np.uint16)
-
-
-@kernel
-def is_han(unit: int) -> bool:
-    return 0x3400 <= unit <= 0x9FFF
-
-
-@kernel
-def _term_id(letters: Units, count: int, kind: int) -> int:
-    return hash_of(letters, count) & ~KIND | kind
-
-
-@kernel
-def word_id(word: Units, table: Units) -> int:
-    """The id under which `count_terms` looks a word up among the stop words."""
-    return _term_id(table[word], len(word), WORD)
+def replacements(stop_words: Iterable[str]) -> tuple[Longs, Longs]:
+    """A table of the words that are not counted as they stand, and for each slot the id to count, or 0."""
+    ids = {word_id(word): word_id(other) for word, other in MAINLAND_WORDS.items()}
+    ids |= dict.fromkeys(map(word_id, stop_words), 0)
+    slots = id_set(np.array(list(ids), np.int64))
+    return slots, np.array([ids.get(key, 0) for key in slots.tolist()], np.int64)
 
 
 @kernel
 def _singular(word: Units, size: int) -> int:
-    """Strips a regular English plural in place. A full stemmer clustered no better."""
-    if size < 4 or word[size - 1] != ord("s") or word[size - 2] in (ord("s"), ord("u"), ord("i")):
+    """Strips a regular English plural in place, and gives the new size. A stemmer clustered no better."""
+    before = word[max(0, size - 2)]
+    if (
+        size < 4
+        or word[size - 1] != ord("s")
+        or before == ord("s")
+        or before == ord("u")
+        or before == ord("i")
+    ):
         return size
-    if size > 4 and word[size - 2] == ord("e") and word[size - 3] == ord("i"):
+    if size > 4 and before == ord("e") and word[size - 3] == ord("i"):
         word[size - 3] = ord("y")
         return size - 2
     return size - 1
 
 
 @kernel
-def _word_end(text: Units, start: int, table: Units) -> tuple[int, bool]:
-    """Where the word at `start` ends, and whether it is Chinese.
+def count_terms(
+    text: Units, lengths: Ints, title_end: int, table: Units, replaced: Longs, replacement: Longs
+) -> tuple[Longs, Floats, Ints, Units, int, bool]:
+    """A text's `ids`, `counts`, `spans`, `written`, `title_end` and `chinese`, as Terms describes them.
 
-    The segmenter is trusted only for words with a Chinese character: it cuts café in two.
+    `lengths` are its words', and the last two arguments are from `replacements`.
     """
-    end, chinese = start, False
-    while end < len(text) and table[text[end]]:
-        chinese |= is_han(text[end])
-        end += 1
-    while not chinese and end + 1 < len(text) and text[end] == _BREAK:
-        after = end + 1
-        while after < len(text) and table[text[after]] and not is_han(text[after]):
-            after += 1
-        if after == end + 1 or (after < len(text) and is_han(text[after])):
-            break
-        end = after
-    return end, chinese
-
-
-@kernel
-def count_terms(text: Units, title_end: int, table: Units, stop_ids: Longs) -> tuple[Longs, Floats, Ints]:
-    """Each distinct term's id, its count, and its last span in `text`, as start × 256 + length."""
     capacity = len(text) // 2 + min(len(text), title_end + 2 * _OPENING) + 2
     slots = np.zeros(table_size(capacity), np.int64)
-    places = np.empty(len(slots), np.int32)
-    ids, counts, spans = (
-        np.empty(capacity, np.int64),
-        np.zeros(capacity, np.float32),
-        np.empty(capacity, np.int32),
-    )
-    word, found = np.empty(_MAX_WORD, np.uint16), np.empty(_MAX_WORD + 1, np.int64)
-    distinct = end = read = 0
+    places, spans = np.empty(len(slots), np.int32), np.empty(capacity, np.int32)
+    ids, counts = np.empty(capacity, np.int64), np.zeros(capacity, np.float32)
+    written, word = np.empty(2 * len(text), np.uint16), np.empty(_MAX_WORD, np.uint16)
+    found = np.empty(_MAX_WORD + 1, np.int64)
+    distinct = end = used = title_used = letters = body_letters = all_han = 0
+    touching = False
     while end < len(text):
-        if not table[text[end]]:
-            end += 1
+        start, size = end, lengths[end]
+        end += size
+        title_used = used if start == title_end else title_used
+        is_word = size > 1 or table[CLASS, text[start]] >= HAN
+        if touching and is_word:
+            written[used] = _BREAK
+            used += 1
+        touching, span, han, digits = is_word, used * 256 + size, 0, 0
+        for i in range(size):
+            unit = text[start + i]
+            written[used + i], word[min(i, _MAX_WORD - 1)] = table[NARROW, unit], table[LOWER, unit]
+            han += table[CLASS, unit] == HAN
+            digits += table[CLASS, unit] == DIGIT
+        used += size
+        if not is_word:
             continue
-        start = end
-        end, chinese = _word_end(text, start, table)
-        size = digits = 0
-        for unit in text[start:end]:
-            if unit != _BREAK:
-                word[min(size, _MAX_WORD - 1)] = table[unit]
-                digits += ord("0") <= unit <= ord("9")
-                size += 1
-        read += size if start >= title_end else 0
-        if size > _MAX_WORD or digits == size or stop_ids[slot_of(stop_ids, _term_id(word, size, WORD))]:
+        letters, all_han = letters + size, all_han + han
+        body_letters += size if start > title_end else 0
+        if size > _MAX_WORD or digits == size:
             continue
 
-        terms = 0
-        if size > 1:
-            found[0], terms = _term_id(word, size if chinese else _singular(word, size), WORD), 1
-        if read <= _OPENING and chinese:
+        whole = hash_of(word, size) & ~KIND
+        slot = slot_of(replaced, whole)
+        if replaced[slot] and not replacement[slot]:
+            continue
+        found[0] = replacement[slot] or (whole if han else hash_of(word, _singular(word, size)) & ~KIND)
+        terms = int(size > 1)
+        if body_letters <= _OPENING and han:
             for i in range(size):
-                if is_han(word[i]) and not stop_ids[slot_of(stop_ids, _term_id(word[i:], 1, WORD))]:
-                    found[terms] = _term_id(word[i:], 1, CHARACTER)
+                character = hash_of(word[i:], 1) & ~KIND
+                if table[CLASS, word[i]] == HAN and not replaced[slot_of(replaced, character)]:
+                    found[terms] = character | CHARACTER
                     terms += 1
-        elif read <= _OPENING and size >= _PREFIX_LETTERS:
-            found[terms] = _term_id(word, _PREFIX_LETTERS, PREFIX)
+        elif body_letters <= _OPENING and size >= _PREFIX_LETTERS:
+            found[terms] = hash_of(word, _PREFIX_LETTERS) & ~KIND | PREFIX
             terms += 1
-        for term in found[:terms]:
-            slot = slot_of(slots, term)
+        for i in range(terms):
+            slot = slot_of(slots, found[i])
             if not slots[slot]:
-                slots[slot], places[slot], ids[distinct] = term, distinct, term
+                slots[slot], places[slot], ids[distinct], spans[distinct] = found[i], distinct, found[i], span
                 distinct += 1
             counts[places[slot]] += _TITLE_WEIGHT if start < title_end else 1.0
-            spans[places[slot]] = start * 256 + end - start
-    return ids[:distinct].copy(), counts[:distinct].copy(), spans[:distinct].copy()
+    chinese = 4 * all_han > letters  # one Chinese character says about as much as three letters
+    return ids[:distinct], counts[:distinct], spans[:distinct], written[:used], title_used, chinese

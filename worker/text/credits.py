@@ -1,29 +1,30 @@
-"""Datelines, bylines, sign-offs and web addresses. They tell who sent a story, not what it is about.
+"""Datelines, bylines, sign-offs and web addresses. They tell who sent a document, not what it is about.
 
 The patterns expect normalised text, and most search only its two ends.
 """
 
 import re
 
-from worker.text.normalise import unwrap
+from worker.text.characters import HAN_PATTERN as _HAN
+from worker.text.characters import normalise
 
 _HEAD, _TAIL = 160, 80
 
-_HAN = r"[\u4e00-\u9fff]"
-_ROLE = r"(?:记者|通讯员|实习生|编译|特派员|责任编辑|编辑|责编|作者|来源|摄影)"
+_ROLES = r"记\n?者|通讯员|实习生|编译|特派员|责任编辑|编辑|责编|作者|来源|摄影"
+_ROLE = rf"(?:{_ROLES})"
 _LABEL = rf"(?:{_ROLE}|日期|版号|时间|发布时间|发信人|发信站|信区)"
 
-# A line such as 来源:某报 or 【作者】某人, before lines are unwrapped.
+# A line such as 来源:某报 or 【作者】某人.
 _CREDIT_LINE = re.compile(rf"^[ (\[【]{{0,8}}{_LABEL} ?[:】\]/][^\n。]{{0,60}}$", re.MULTILINE)
 
-# Each of these runs only if its cheap marker is there.
-_DATE_MARK = re.compile(rf"日(?:{_HAN}{{0,2}}电|讯|消息)|[报网社线]讯")
+# Each of these runs only if its marker is there. Those are cheap, as every branch begins with a character.
+_DATE_MARK = re.compile(rf"日(?:{_HAN}{{0,2}}电|讯|消息)|报讯|网讯|社讯|线讯")
 _DATELINE = re.compile(
     rf"(?:{_HAN}{{2,14}} ?\d{{1,2}} ?月 ?\d{{1,2}} ?日"
     r"(?:[专急]?电(?![影视话脑力子信台动池商网器])|讯|消息)"
     rf"|{_HAN}{{1,6}}[报网社线]讯(?![息号问]))"
 )
-_CREDIT_MARK = re.compile(rf"{_LABEL} ?[:】\]/]|{_ROLE}|报[道导][)\]〕】]")
+_CREDIT_MARK = re.compile(rf"{_ROLES}|日期|版号|时间 ?[:】\]/]|信[人站区]|报[道导][)\]〕】]")
 _BYLINE = re.compile(
     rf"[(\[〔【][^()\[\]〔〕【】]{{0,12}}(?:{_ROLE}|报[道导])[^()\[\]〔〕【】]{{0,50}}[)\]〕】]"
     rf"|(?:本报|本台|本网|新华社|特约)?记者 ?{_HAN}{{2,3}}(?:[、 ]{_HAN}{{2,3}}){{0,4}}"
@@ -38,24 +39,21 @@ _ENGLISH = re.compile(
 _ADDRESS = re.compile(r"(?:https?://|www\.)[\w./?=&%#~:+-]+", re.ASCII)
 _ENGLISH_END = re.compile(r"\((?:Additional reporting|Reporting|Writing|Editing) by [^()]*\)\s*\Z")
 
-_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("記"): "记", ord("報"): "报"}
 _OPENING = re.compile(
     rf"(?:(?:{_CREDIT_LINE.pattern}|{_DATELINE.pattern}|{_BYLINE.pattern}"
     r"|[\[【]?(?:原?标题|正文)[:】\]])[ :,]*)+"
 )
 
 
-def _at_both_ends(pattern: re.Pattern[str], text: str) -> str:
-    if len(text) <= _HEAD + _TAIL:
-        return pattern.sub(" ", text)
-    # Whole lines where there are any, so that `$` does not match in the middle of one.
-    head = max(text.find("\n", _HEAD, 2 * _HEAD), _HEAD)
-    tail = max(head, len(text) - _TAIL)
-    return pattern.sub(" ", text[:head]) + text[head:tail] + pattern.sub(" ", text[tail:])
+def _without(pattern: re.Pattern[str], text: str, start: int, end: int, gap: str = " ") -> str:
+    """The text as written, less the matches in a normalised stretch of it."""
+    start = max(start, 0)
+    for match in reversed(list(pattern.finditer(normalise(text[start:end])))):
+        text = text[: start + match.start()] + gap + text[start + match.end() :]
+    return text
 
 
 def without_credits(text: str) -> str:
-    """Also unwraps the lines: after the datelines, which a line break bounds, and before the bylines."""
     if "://" in text or "www." in text:
         text = _ADDRESS.sub(" ", text)
     if opening := _ENGLISH.match(text, 0, _HEAD):
@@ -64,16 +62,17 @@ def without_credits(text: str) -> str:
         text = text[: ending.start()]
     if text.isascii():
         return text
-    for mark in reversed(list(_DATE_MARK.finditer(text, 0, _HEAD))):
-        start, end = max(0, mark.start() - 24), mark.end() + 1
-        text = text[:start] + _DATELINE.sub("\n ", text[start:end]) + text[end:]
-    if _CREDIT_MARK.search(text, 0, 2 * _HEAD) or _CREDIT_MARK.search(text, max(0, len(text) - _TAIL)):
-        return _at_both_ends(_BYLINE, unwrap(_at_both_ends(_CREDIT_LINE, text)))
-    return unwrap(text)
+    ends = normalise(text[: 2 * _HEAD] + text[-_TAIL:])
+    for mark in reversed(list(_DATE_MARK.finditer(ends, 0, min(_HEAD, len(text))))):
+        text = _without(_DATELINE, text, mark.start() - 24, mark.end() + 1, "\n ")
+    for pattern in (_CREDIT_LINE, _BYLINE) if _CREDIT_MARK.search(ends) else ():
+        # Whole lines where there are any, so that `$` does not match in the middle of one.
+        head = len(text) if len(text) <= _HEAD + _TAIL else max(text.find("\n", _HEAD, 2 * _HEAD), _HEAD)
+        text = _without(pattern, _without(pattern, text, max(head, len(text) - _TAIL), len(text)), 0, head)
+    return text
 
 
 def without_opening_credits(line: str) -> str:
     """A line as it came, less the credits that it starts with."""
-    folded = line[:_HEAD].translate(_NARROW)
-    opening = _OPENING.match(folded)
+    opening = _OPENING.match(normalise(line[:_HEAD]))
     return line[opening.end() :] if opening else line

@@ -1,88 +1,74 @@
-"""Finds copies of a story: with another dateline, a trimmed ending, or traditional characters.
+"""Groups a window's texts with their copies, and carries the groups from window to window."""
 
-One text reprints another if nearly all of its shingles are in the other, and so are its figures. Two
-items from one template share their phrasing, but differ in the names and figures.
-"""
-
+import functools
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from worker.numeric.hash_tables import Units, hash_of, slot_of, table_size
-from worker.numeric.kernels import Ints, Longs, kernel
-from worker.text.fingerprint import mostly_han
-from worker.text.terms import Terms, joined
+from worker.numeric.kernels import Ints
+from worker.text.anchors import AnchorIndex
+from worker.text.copies import ANCHORS, is_copy, opening_anchors
+from worker.text.terms import EDGE, Terms
+from worker.text.tokens import tokens_of
 
-_CONTAINED = 0.9
-_LEAST_LENGTH = 0.25  # of the longer text; a quotation is no reprint
-_COMPARED = 850  # letters of the shorter text
-_SHORTEST = 30  # letters; below this, only an exact copy counts
-
-# In Chinese characters. Other scripts take three letters for each.
-_SHINGLE = 6
-_MARGIN = 20  # at each end, where a dateline or a sign-off may differ
-_FIGURE, _NAME = 7, 3  # new letters in a row, up to which they are a changed figure or name
-_NAME_WEIGHT = 4
-
-_RIVALS = 12  # the most originals that one anchor is checked against, which keeps the search linear
+_RIVALS = 12  # the most texts that one is compared with, which keeps the search linear
+_ANCHORED = 600  # characters, which hold more than the tokens that are anchored
 
 
-def find_originals(documents: Sequence[Terms]) -> Ints:
-    """For each document, the first one that it copies, or itself. Longer documents must come first."""
-    letters, starts = joined([each.letters for each in documents])
-    return _originals(letters, starts, np.array([each.anchors for each in documents]))
+class Reprints:
+    def __init__(self) -> None:
+        self._index: AnchorIndex[Terms] = AnchorIndex(ANCHORS)
+        self._fuller: dict[Terms, Terms] = {}  # for each copy, a text that contains it
 
+    def fullest(self, window: Sequence[Terms]) -> Ints:
+        """(n,) the row of the fullest copy of each text. Only texts that have come or gone are compared."""
+        rows = {terms: row for row, terms in enumerate(window)}
+        for terms in self._index.rows.keys() - rows.keys():
+            self._index.remove(terms)
+            self._fuller.pop(terms, None)
+        fresh = rows.keys() - self._index.rows.keys()
+        for terms in fresh:
+            body = terms.text.index(EDGE, 1)
+            self._index.put(
+                terms,
+                opening_anchors(tokens_of(terms.text[: body + _ANCHORED])),
+            )
+        for terms in [copy for copy, fuller in self._fuller.items() if fuller not in rows]:
+            del self._fuller[terms]
+            fresh.add(terms)
+        self._compare(fresh, rows)
 
-@kernel
-def _originals(letters: Units, starts: Longs, anchors: Longs) -> Ints:
-    n, width = anchors.shape
-    slots = np.zeros(table_size(n * width), np.int64)
-    newest, older = np.full(len(slots), -1, np.int32), np.empty(n * width, np.int32)  # a list for each anchor
-    originals, tried = np.arange(n).astype(np.int32), np.full(n, -1, np.int32)
-    for row in range(n):
-        text = letters[starts[row] : starts[row + 1]]
-        for anchor in anchors[row]:
-            entry, steps = newest[slot_of(slots, anchor)], 0
-            while entry >= 0 and steps < _RIVALS and originals[row] == row:
-                other = entry // width
-                if tried[other] != row and _copies(text, letters[starts[other] : starts[other + 1]]):
-                    originals[row] = other
-                tried[other], entry, steps = row, older[entry], steps + 1
-        if originals[row] == row and len(text):
-            for place, anchor in enumerate(anchors[row]):
-                slot = slot_of(slots, anchor)
-                slots[slot], older[row * width + place], newest[slot] = (
-                    anchor,
-                    newest[slot],
-                    row * width + place,
-                )
-    return originals
+        fullest = np.arange(len(window), dtype=np.int32)
+        for copy, fuller in self._fuller.items():
+            while fuller in self._fuller:
+                fuller = self._fuller[fuller]
+            fullest[rows[copy]] = rows[fuller]
+        return fullest
 
-
-@kernel
-def _copies(text: Units, longer: Units) -> bool:
-    if len(text) < _SHORTEST or len(text) < _LEAST_LENGTH * len(longer):
-        return len(text) == len(longer) and bool((text == longer).all())
-    scale = 1 if mostly_han(text) else 3
-    size = _SHINGLE * scale
-    known = np.zeros(table_size(len(longer)), np.int64)
-    for start in range(len(longer) - size + 1):
-        shingle = hash_of(longer[start:], size)
-        known[slot_of(known, shingle)] = shingle
-    # A letter is new if no known shingle covers it. Both texts were cut at one length, so the end is spared.
-    length = min(len(text), _COMPARED)
-    margin = min(_MARGIN * scale, length // 8)
-    covered = missing = run = digits = 0
-    for start in range(length):
-        if start + size <= len(text) and known[slot_of(known, hash_of(text[start:], size))]:
-            if digits and run <= _FIGURE * scale and margin <= start < length - margin:
-                return False
-            covered, run, digits = start + size, 0, 0
-        elif start >= covered:
-            run += 1
-            digits += ord("0") <= text[start] <= ord("9")
-            # A changed name is a short run inside the text. A long one is an added credit or sentence.
-            missing += _NAME_WEIGHT if run <= _NAME * scale and margin <= start < length - margin else 1
-            if missing > (1 - _CONTAINED) * length:
-                return False
-    return True
+    def _compare(self, fresh: set[Terms], rows: dict[Terms, int]) -> None:
+        """Longest first, each text is tried against the longer ones that share an anchor and copy none."""
+        groups = self._index.groups(self._index.anchors_of(fresh), 2)
+        anchors: dict[Terms, list[int]] = defaultdict(list)  # the rarest first
+        for anchor in sorted(groups, key=lambda each: (len(groups[each]), each)):
+            for terms in groups[anchor]:
+                anchors[terms].append(anchor)
+        originals: dict[int, list[Terms]] = defaultdict(list)
+        fresh_originals: dict[int, list[Terms]] = defaultdict(list)
+        tokens = functools.lru_cache(8 * _RIVALS)(tokens_of)
+        for terms in sorted(anchors, key=lambda each: (-len(each.text), each.digest, rows[each])):
+            if terms in self._fuller:
+                continue
+            untried = originals if terms in fresh else fresh_originals
+            shared = Counter(chain(*(untried[each][:_RIVALS] for each in anchors[terms])))
+            rivals = [each for each in shared if shared[each] > 1]
+            for rival in rivals[:_RIVALS]:
+                agree = all(rival.figures.get(form, said) == said for form, said in terms.figures.items())
+                if agree and is_copy(tokens(terms.text), tokens(rival.text)):
+                    self._fuller[terms] = rival
+                    break
+            else:
+                for anchor in anchors[terms]:
+                    originals[anchor].append(terms)
+                    fresh_originals[anchor] += [terms] * (terms in fresh)

@@ -1,49 +1,81 @@
-"""Chinese word segmentation, by rjieba or by jieba, which share a dictionary and an algorithm."""
+"""Cuts a text into words, by jieba's method: the likeliest dictionary words, then a guess at the rest.
 
-import logging
-import re
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+The kernels make no string and hold no GIL, which is why jieba itself is not called.
+"""
 
-import rjieba
+import numpy as np
 
-from worker.settings import Segmenter
+from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, slot_of
+from worker.numeric.kernels import Doubles, Floats, Ints, Longs, kernel
+from worker.text.characters import CLASS, HAN, LETTER, LOWER, character_table
+from worker.text.lexicon import NO_WORD, STATES, Lexicon
 
-# Normalised text holds no control character, so these two are free to mark boundaries.
-WORD_BREAK = "\x01"
-_TEXT_BREAK = "\x02"
-
-_HAN = re.compile(r"[\u4e00-\u9fff]")
-
-Cut = Callable[[str], Iterable[str]]
+_END, _SINGLE = STATES.index("E"), STATES.index("S")
+_LONGEST = 62  # units in a dictionary word, so that each length has a bit
 
 
-def segmenter(name: Segmenter, dictionary: Sequence[str]) -> Cut:
-    """A segmenter with its own copy of the dictionary, if it has words to add."""
-    if name == "jieba":
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # its patterns and its use of pkg_resources predate Python 3.12
-            import jieba
+def word_lengths(text: Units, lexicon: Lexicon) -> Ints:
+    """(len(text),) the length of the word at each place where one begins. A mark or space is a word too.
 
-        jieba.setLogLevel(logging.WARNING)
-        cutter = jieba.Tokenizer()
-        # Its own loader would unmarshal a cache from the shared temporary folder, and is no faster.
-        cutter.FREQ, cutter.total = cutter.gen_pfdict(cutter.get_dict_file())
-        cutter.initialized = True
-    else:
-        cutter = rjieba.Jieba() if dictionary else rjieba
-    for word in dictionary:
-        cutter.add_word(word, None, None)  # the least frequency that keeps it whole, and no part of speech
-    cut: Cut = cutter.cut
-    return cut
+    A run of letters and digits is never cut.
+    """
+    lengths, known = np.empty(len(text), np.int32), np.zeros(len(text), np.int64)
+    table = character_table()
+    _by_dictionary(text, table, lexicon.slots, lexicon.weights, lexicon.word_cost, lengths, known)
+    _by_model(text, table, lexicon.emissions, lexicon.transitions, lengths, known)
+    return lengths
 
 
-def segment(cut: Cut, texts: Sequence[str]) -> list[str]:
-    """Each text with WORD_BREAK between its words. One call cuts all, so threads seldom trade the GIL."""
-    chinese = [index for index, text in enumerate(texts) if not text.isascii() and _HAN.search(text)]
-    result = list(texts)
-    if chinese:
-        joined = WORD_BREAK.join(cut(_TEXT_BREAK.join(texts[index] for index in chinese)))
-        for index, text in zip(chinese, joined.split(_TEXT_BREAK), strict=True):
-            result[index] = text
-    return result
+@kernel
+def _by_dictionary(
+    text: Units, table: Units, slots: Longs, weights: Floats, word_cost: float, lengths: Ints, known: Longs
+) -> None:
+    """Fills `lengths` with the likeliest cut, and `known` with a bit for the length of each possible word."""
+    n = len(text)
+    best = np.zeros(n + 1)  # the score of the rest of the text from each place
+    for start in range(n - 1, -1, -1):
+        lengths[start] = 1
+        if table[CLASS, text[start]] >= LETTER:
+            if start and table[CLASS, text[start - 1]] >= LETTER:
+                best[start] = -np.inf
+                continue
+            while start + lengths[start] < n and table[CLASS, text[start + lengths[start]]] >= LETTER:
+                lengths[start] += 1
+        score, state = -np.inf, EMPTY_HASH
+        for end in range(start + 1, min(n, start + _LONGEST) + 1):
+            state = extended(state, table[LOWER, text[end - 1]])
+            slot = slot_of(slots, finished(state))
+            if not slots[slot]:
+                break
+            if weights[slot] != NO_WORD and best[end] > -np.inf:
+                known[start] |= 1 << (end - start)
+                if weights[slot] + best[end] >= score:
+                    score, lengths[start] = weights[slot] + best[end], end - start
+        best[start] = (score if known[start] else best[start + lengths[start]]) - word_cost
+
+
+@kernel
+def _by_model(
+    text: Units, table: Units, emissions: Doubles, transitions: Doubles, lengths: Ints, known: Longs
+) -> None:
+    """Cuts anew each run of single Chinese characters, such as a name, by its likeliest states (Viterbi)."""
+    scores, sources = np.empty((len(text), 4)), np.empty((len(text), 4), np.int8)
+    start = 0
+    while start < len(text):
+        end = start
+        while end < len(text) and lengths[end] == 1 and table[CLASS, text[end]] == HAN:
+            end += 1
+        if end - start > 1 and not known[start] >> min(end - start, _LONGEST + 1) & 1:
+            for at in range(start, end):
+                for state in range(4):
+                    score = transitions[4, state] if at == start else -np.inf
+                    for source in range(4 if at > start else 0):
+                        if scores[at - 1, source] + transitions[source, state] >= score:
+                            score = scores[at - 1, source] + transitions[source, state]
+                            sources[at, state] = source
+                    scores[at, state] = score + emissions[table[LOWER, text[at]], state]
+            state = _END if scores[end - 1, _END] > scores[end - 1, _SINGLE] else _SINGLE
+            for at in range(end - 1, start - 1, -1):
+                lengths[at] = 1 if state == _END or state == _SINGLE else lengths[at + 1] + 1  # noqa: SIM109 (a tuple is slow to compile)
+                state = sources[at, state]
+        start = max(end, start + lengths[start])

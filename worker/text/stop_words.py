@@ -1,4 +1,4 @@
-"""Words that say nothing about a story's subject."""
+"""Words that say nothing about a document's subject."""
 
 _ENGLISH = """
 a about above according across actually after again against ago ahead all almost along already also although

@@ -7,38 +7,34 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from worker.numeric.hash_tables import Units
 from worker.numeric.kernels import Floats, Ints, Longs
-from worker.text.segment import WORD_BREAK
+from worker.text.characters import text_of
+
+# Cleaned text holds no control character, so these are free to mark boundaries.
+WORD_BREAK = "\x01"  # between two words that no mark or space divides
+EDGE = "\x02"  # before the title, between it and the body, and after the body
 
 
 class Terms(Struct, frozen=True, eq=False, gc=False):
-    """All that clustering needs of one document."""
+    """All that clustering needs of one document. It has t distinct terms, in order of first occurrence."""
 
-    ids: Longs
-    counts: Floats
-    spans: Ints
-    words: bytes  # the segmented text in UTF-16, which the spans point into
-    title_end: int  # the UTF-16 unit of `words` at which the title ends, with a line break
-    letters: Units  # what reprints are recognised by
-    anchors: Longs  # what they are looked up by
+    ids: Longs  # (t,)
+    counts: Floats  # (t,)
+    spans: Ints  # (t,) each term's first occurrence in `words`, as start × 256 + length
+    words: bytes  # the title and the opening, normalised and with WORD_BREAKs, in UTF-16
+    written: bytes  # the same, unit for unit, in the document's own script
+    title_end: int  # the unit of `words` at which the title ends, with a line break
+    text: str  # the title and the body between EDGEs, as written, without credits or boilerplate
+    figures: dict[str, str]  # each sentence of its boilerplate that has numbers, under its form without them
     digest: bytes  # of the content: it gives documents an order that does not depend on their arrival
-    title: str  # for display: as it came, or else the opening words
+    title: str  # for display: its own, or else the opening words
     chinese: bool
     meaning: Floats | None = None  # from the sentence encoder, if there is one
 
     def spelling(self, place: int) -> str:
         """The word at this place in `ids`, as it was written."""
         start, length = divmod(int(self.spans[place]), 256)
-        return self._text(start, start + length)
-
-    def around(self, place: int, units: int) -> tuple[str, str]:
-        """The text before that word, and the text after it."""
-        start, length = divmod(int(self.spans[place]), 256)
-        return self._text(max(0, start - units), start), self._text(start + length, start + length + units)
-
-    def _text(self, start: int, end: int) -> str:
-        return self.words[2 * start : 2 * end].decode("utf-16-le", "ignore").replace(WORD_BREAK, "")
+        return text_of(self.written[2 * start : 2 * (start + length)])
 
 
 def joined(arrays: Sequence[NDArray[Any]]) -> tuple[NDArray[Any], Longs]:

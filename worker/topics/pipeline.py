@@ -10,9 +10,9 @@ from worker.numeric.kernels import Flags, Ints, all_cores
 from worker.numeric.labels import lookup, no_labels, renumbered
 from worker.numeric.lsa import unit_rows
 from worker.numeric.sparse import class_means
-from worker.text.analyser import Analyser
+from worker.settings import ClusterSettings
 from worker.text.terms import Terms
-from worker.text.texts import Reviewed, review
+from worker.text.texts import Reviewed, review_documents
 from worker.topics.gathering import drawn_together, one_topic_each
 from worker.topics.graph import neighbour_graph
 from worker.topics.keywords import keywords
@@ -44,7 +44,7 @@ class Clustering(NamedTuple):
 
 def distinct(reviewed: Reviewed) -> Distinct:
     terms, fullest = reviewed
-    order = sorted(set(fullest.tolist()), key=lambda i: (-len(terms[i].letters), terms[i].digest))
+    order = sorted(set(fullest.tolist()), key=lambda i: (-len(terms[i].words), terms[i].digest))
     rows = np.empty(len(terms), np.int32)
     rows[order] = np.arange(len(order))
     copied = np.bincount(rows[fullest]) >= max(2, _MUCH_COPIED * len(terms))
@@ -109,10 +109,10 @@ def describe(texts: Sequence[Terms], space: Space, parts: Partition) -> Clusteri
     return Clustering(parts, names, central, profiles, graph.agreement(labels))
 
 
-def warm_up(analyser: Analyser) -> None:
+def warm_up() -> None:
     """Compiles or loads the kernels, so that the first real window is as quick as the rest."""
     # Enough distinct texts for t-SNE to take its grid.
     texts = [Document(str(i), text=f"a{i % 7} b{i % 11} c{i % 23} 新闻") for i in range(1600)]
-    terms = analyser.analyse(texts, encoded=False)
-    cluster_terms(review(terms[:20]), None, Stopwatch())
-    cluster_terms(review(terms), 2, Stopwatch()).profiles.assign(terms[:1])
+    few, all_ = (review_documents(each, ClusterSettings()) for each in (texts[:20], texts))
+    cluster_terms(few, None, Stopwatch())
+    cluster_terms(all_, 2, Stopwatch()).profiles.assign(few.terms[:1])

@@ -7,7 +7,7 @@ import numpy as np
 
 from worker.numeric.kernels import Floats, Ints
 from worker.numeric.labels import centres
-from worker.text.normalise import normalise
+from worker.text.characters import normalise
 
 REPRESENTATIVES = 3
 

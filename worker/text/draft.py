@@ -1,0 +1,64 @@
+"""A document's text while it is being cleaned."""
+
+import re
+import unicodedata
+import zlib
+
+from msgspec import Struct
+
+from worker.model import Document
+from worker.text.credits import without_credits, without_opening_credits
+from worker.text.plain import opening, without_markup
+from worker.text.terms import EDGE
+
+_TITLE_CHARACTERS = 300
+_SHOWN_CHARACTERS = 80
+_INVISIBLE = re.compile(
+    r"[\0-\x08\r\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff]"
+)
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+_SENTENCE = re.compile(r"(?:[^。.\n\x02]|\.(?=\d))++[。.]?")
+_NUMBER = re.compile(r"[-+−]?\d[\d.,]*")
+
+
+class Draft(Struct, eq=False):
+    """The first three fields become those of its Terms."""
+
+    text: str
+    title: str
+    figures: dict[str, str]
+    titled: bool
+    checksum: int  # of its first text. It picks witnesses, whatever the order of arrival
+
+    def cut_to(self, text: str, removed: str) -> None:
+        """Takes the text that is left without some boilerplate. That may have hidden credits."""
+        _, title, body, _ = text.split(EDGE)
+        if not self.titled and text[: _SHOWN_CHARACTERS + 2] != self.text[: _SHOWN_CHARACTERS + 2]:
+            self.title = _first_line(body)
+        self.text = EDGE.join(("", title, without_credits(body), ""))
+        stated = (each for each in _SENTENCE.findall(removed) if each[-1] in "。." and _NUMBER.search(each))
+        self.figures = self.figures | {_NUMBER.sub("", each).strip(): each.strip() for each in stated}
+
+
+def draft_of(document: Document) -> Draft:
+    title, body = without_markup(document.title).strip(), _visible(opening(document.text))
+    text = EDGE.join(("", _visible(title[:_TITLE_CHARACTERS]), without_credits(body), ""))
+    return Draft(text, title or _first_line(body), {}, bool(title), zlib.crc32(text.encode()))
+
+
+def _visible(text: str) -> str:
+    """Without invisible characters, and with accents and ligatures in their usual form."""
+    text = _INVISIBLE.sub("", text)
+    if text.isascii():
+        return text
+    for ligature, letters in _LIGATURES.items():
+        text = text.replace(ligature, letters)
+    return unicodedata.normalize("NFC", text)
+
+
+def _first_line(body: str) -> str:
+    """The first line that is no credit, for a document without a title."""
+    for line in body.lstrip()[: 8 * _SHOWN_CHARACTERS].splitlines():
+        if len(line := without_opening_credits(" ".join(line.split()))) > 3:
+            return line if len(line) <= _SHOWN_CHARACTERS else line[: _SHOWN_CHARACTERS - 1] + "…"
+    return " ".join(body.lstrip()[:_SHOWN_CHARACTERS].split())

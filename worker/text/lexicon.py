@@ -1,0 +1,73 @@
+"""jieba's dictionary and its model of unknown words, as arrays that a kernel can read."""
+
+import functools
+import warnings
+from importlib import resources
+from typing import NamedTuple
+
+import numpy as np
+
+from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, slot_of, table_size
+from worker.numeric.kernels import Doubles, Floats, Longs, kernel
+from worker.text.characters import LOWER, character_table, units_of
+from worker.text.regional_words import MAINLAND_WORDS
+
+STATES = "BEMS"  # a character begins a word, ends it, is in its middle, or is a single word
+NO_WORD = -1.0  # the weight of what only begins longer words
+
+_NEVER = -3.14e100  # jieba's logarithm of zero
+_ENTRIES_PER_WORD = 1.4  # in jieba's dictionary, with the beginnings of its words
+
+# Among the dictionary's 60 million. A user's word beats nearly any cut through it; Taiwan's are ordinary.
+_USER_COUNT, _REGIONAL_COUNT = 3000, 100
+
+
+class Lexicon(NamedTuple):
+    slots: Longs  # a table of every word and every beginning of one, folded
+    weights: Floats  # for each slot, the logarithm of its word's count, or NO_WORD
+    word_cost: float  # the logarithm of the sum of the counts
+    emissions: Doubles  # (65536, 4) the logarithm of each character's probability in each state
+    transitions: Doubles  # (5, 4) the same for each state after each other, and last at the start
+
+
+@functools.cache
+def load_lexicon(user_words: tuple[str, ...]) -> Lexicon:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # its patterns and its use of pkg_resources predate Python 3.12
+        from jieba.finalseg import emit_P, start_P, trans_P
+
+    stock = (resources.files("jieba") / "dict.txt").read_text(encoding="utf-8").replace(" ", "\t")
+    added = [f"{word}\t{_REGIONAL_COUNT}\n" for word in MAINLAND_WORDS]
+    added += [f"{' '.join(word.split())}\t{_USER_COUNT}\n" for word in user_words]
+    size = table_size(int(_ENTRIES_PER_WORD * stock.count("\n")) + sum(map(len, added)))
+    slots, weights = np.zeros(size, np.int64), np.full(size, NO_WORD, np.float32)
+    total = _enter(units_of(stock), character_table(), slots, weights)
+    _enter(units_of("".join(added)), character_table(), slots, weights)
+
+    emissions = np.full((0x10000, len(STATES)), _NEVER)
+    for column, state in enumerate(STATES):
+        codes = character_table()[LOWER][units_of("".join(emit_P[state]))]
+        np.maximum.at(emissions[:, column], codes, list(emit_P[state].values()))
+    rows = [*(trans_P[state] for state in STATES), start_P]
+    transitions = np.array([[row.get(state, -np.inf) for state in STATES] for row in rows])
+    return Lexicon(slots, weights, float(np.log(total)), emissions, transitions)
+
+
+@kernel
+def _enter(lines: Units, table: Units, slots: Longs, weights: Floats) -> int:
+    """Adds lines that begin with a word, a tab and a count. Returns the sum of the counts."""
+    total = at = slot = 0
+    while at < len(lines):
+        state, count = EMPTY_HASH, 0
+        while lines[at] != ord("\t"):
+            state = extended(state, table[LOWER, lines[at]])
+            slot = slot_of(slots, finished(state))
+            slots[slot] = finished(state)
+            at += 1
+        while at < len(lines) and lines[at] != ord("\n"):
+            if ord("0") <= lines[at] <= ord("9"):
+                count = 10 * count + lines[at] - ord("0")
+            at += 1
+        weights[slot] = max(weights[slot], np.log(count))
+        total, at = total + count, at + 1
+    return total

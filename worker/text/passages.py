@@ -1,0 +1,87 @@
+"""Finds known passages in a text. A passage is known by its shingles: the hashes of its runs of tokens."""
+
+import numpy as np
+
+from worker.numeric.hash_tables import slot_of
+from worker.numeric.kernels import Longs, kernel
+from worker.text.tokens import BREAK, EDGE_FORM, FORM, SENTENCE, SIZE, body_start, phrase_hash
+
+SHINGLE = 6  # tokens
+LONG = 45  # letters, or 15 Chinese characters. Texts share shorter phrases by chance, except at their edges
+
+_SENTENCES = 3  # that are anchored at each end of a body
+ANCHORS = 4 + 2 * _SENTENCES
+
+
+@kernel
+def shingle_at(tokens: Longs, start: int) -> int:
+    """0 where there is none, since a shingle may touch an edge but not cross one."""
+    if start < 0 or start + SHINGLE > len(tokens):
+        return 0
+    for at in range(start + 1, start + SHINGLE - 1):
+        if tokens[at, FORM] == EDGE_FORM:
+            return 0
+    return phrase_hash(tokens, start, start + SHINGLE)
+
+
+@kernel
+def _edge_shingle(tokens: Longs, edge: int, step: int) -> tuple[int, int]:
+    """The shingle after an edge (step 1) or before it (−1), which stops early at a break. And its reach."""
+    reach = edge
+    while 0 <= reach + step < len(tokens) and tokens[reach + step, FORM] != EDGE_FORM:
+        reach += step
+        if abs(reach - edge) == SHINGLE - 1 or tokens[min(reach + max(step, 0), len(tokens) - 1), BREAK]:
+            break
+    return (0 if reach == edge else phrase_hash(tokens, min(edge, reach), max(edge, reach) + 1)), reach
+
+
+@kernel
+def shingles(tokens: Longs) -> Longs:
+    """All of a passage's, with zeros among them."""
+    found = np.zeros(2 * len(tokens), np.int64)
+    for start in range(len(tokens)):
+        found[2 * start] = shingle_at(tokens, start)
+        if tokens[start, FORM] == EDGE_FORM:
+            found[2 * start + 1] = _edge_shingle(tokens, start, -1 if start else 1)[0]
+    return found
+
+
+@kernel
+def known_runs(tokens: Longs, known: Longs) -> Longs:
+    """(r, 2) the first and last token of each run of known shingles that touches an edge, or is long.
+
+    One that touches no edge is made of whole sentences. Runs come by their first shingle, and may overlap.
+    """
+    runs, count, done = np.empty((len(tokens) + 2, 2), np.int64), 0, 0
+    for start in range(len(tokens)):
+        at_edge = tokens[start, FORM] == EDGE_FORM
+        for step in range(-1, 2, 2):
+            if not at_edge and (step < 0 or start <= done or tokens[start, BREAK] < SENTENCE):
+                continue
+            shingle, reach = _edge_shingle(tokens, start, step) if at_edge else (0, start)
+            reach, near = reach if known[slot_of(known, shingle)] else start, start
+            while known[slot_of(known, shingle_at(tokens, min(near, near + step * (SHINGLE - 1))))]:
+                reach, near = near + step * (SHINGLE - 1), near + step
+            while not at_edge and start < reach < len(tokens) - 1 and tokens[reach + 1, BREAK] < SENTENCE:
+                reach -= 1
+            if reach != start and (at_edge or tokens[reach, SIZE] - tokens[start, SIZE] >= LONG):
+                runs[count, 0], runs[count, 1] = min(start, reach), max(start, reach)
+                count, done = count + 1, max(done, reach)
+    return runs[:count]
+
+
+@kernel
+def edge_anchors(tokens: Longs) -> Longs:
+    """(ANCHORS,) a text's shingles where boilerplate is likeliest: at its edges, and its outer sentences."""
+    anchors, count, body, last = np.zeros(ANCHORS, np.int64), 0, body_start(tokens) - 1, len(tokens) - 1
+    for step in range(-1, 2, 2):
+        anchors[count] = _edge_shingle(tokens, 0 if step > 0 else body, step)[0]
+        anchors[count + 1] = _edge_shingle(tokens, body if step > 0 else last, step)[0]
+        count += 2
+        at, full = body + 2 if step > 0 else last - 1, count + _SENTENCES
+        while body < at < last and count < full:
+            if tokens[at, BREAK] == SENTENCE and shingle_at(tokens, at):
+                anchors[count] = shingle_at(tokens, at)
+                count += 1
+            at += step
+    return anchors

@@ -82,7 +82,9 @@ class Publisher:
     def arrival(self, id_, cluster=None):
         return self._update(self.client, type="arrival", assignments=[Assignment(id_, cluster, 0.5)])
 
-    def window(self, window, when=None, withdrawn=()):
+    def window(self, window, when=None, withdrawn=(), changed=None):
+        """`changed` is the part of the window that the update carries, if that is not all of it."""
+        changed = changed or window
         with self.client.pipeline() as pipeline:
             update = self._update(
                 pipeline,
@@ -91,11 +93,11 @@ class Publisher:
                 clusters=window.clusters,
                 assignments=[
                     Assignment(each.id, each.cluster, each.confidence, story=each.story)
-                    for each in window.documents
+                    for each in changed.documents
                 ],
                 removed=[Removal(id_, "withdrawn") for id_ in withdrawn],
                 events=window.events,
-                stories=window.stories,
+                stories=changed.stories,
                 story_events=window.story_events,
             )
             snapshot = Snapshot(

@@ -1,14 +1,16 @@
+import re
+
 import httpx
 import pytest
 
-from tests.support.published import window
 from tests.support.workers import eventually
 from worker.errors import SettingsError
+from worker.model import Event
 from worker.view.access import Access
 from worker.view.server import PageServer
 
 TOKEN = "correct-horse-battery"
-PATHS = ["", "static/main.js", "api/feeds", "api/pulse", "api/snapshot", "api/history?since=0-0&until=9-9"]
+PATHS = ["api/feeds", "api/snapshot", "api/feeds/news/stories", "page/pulse", "page/window", "page/matches"]
 
 
 def get(site, path, **headers):
@@ -19,7 +21,7 @@ def get(site, path, **headers):
     "host", ["evil.example", "localhost.evil.example", "127.0.0.1@evil", "192.0.2.1", ""]
 )
 def test_another_sites_name_is_refused(site, host):
-    assert {get(site, path, Host=host).status_code for path in PATHS} == {403}
+    assert {get(site, path, Host=host).status_code for path in ["", *PATHS]} == {403}
 
 
 @pytest.mark.parametrize("host", ["localhost:9000", "LOCALHOST.", "127.0.0.1", "[::1]:8464"])
@@ -39,58 +41,48 @@ def test_only_loopback_needs_no_token(listen, token):
         Access(listen, token, [])
 
 
-def test_everything_but_the_health_check_needs_the_token(server):
+def test_everything_of_a_feed_needs_the_token(server, feed):
+    feed.publish()
     with PageServer(server.url, "news", token=TOKEN) as site:
-        for headers in ({}, {"Authorization": "Bearer wrong"}, {"Cookie": f"wirecluster-{site.port}=0"}):
+        for headers in ({}, {"Authorization": "Bearer wrong"}, {"Wirecluster-Ticket": "0"}):
             assert {get(site, path, **headers).status_code for path in PATHS} == {401}
-        assert get(site, "?token=错").status_code == 401
+        assert get(site, "api/feeds?token=错").status_code == 401
         assert {get(site, path, Authorization=f"Bearer {TOKEN}").status_code for path in PATHS} == {200}
+        assert get(site, f"api/feeds?token={TOKEN}").status_code == 200
         assert get(site, "healthz").status_code == 200
 
 
-def test_it_works_for_a_redis_user_that_can_only_read_what_is_published(server, client, feed):
-    feed.window(window({"c1": ["rain"]}))
-    keys = "%R~wirecluster:*:updates %R~wirecluster:*:snapshot"
-    client.execute_command(f"ACL SETUSER wall on >secret {keys} +@read +ping")
-    with PageServer(server.url.replace("//", "//wall:secret@"), "news") as site:
-        assert {get(site, path).status_code for path in PATHS} == {200}
-        assert get(site, "api/snapshot").content == client.get(feed.keys.snapshot)
-
-
 @pytest.mark.parametrize(
-    ("path", "status"),
-    [
-        ("static/%2e%2e/server.py", 404),
-        ("static/index.html", 404),
-        ("api/state", 404),
-        ("api/snapshot?feed=a}:state", 400),
-        ("api/history?since=-&until=%2B", 400),
-    ],
+    ("path", "status"), [("api/state", 404), ("api/feeds/", 404), ("page/window?feed=a}:state", 400)]
 )
-def test_a_wrong_request_gets_plain_text(site, path, status):
+def test_a_wrong_request_gets_its_reason(site, path, status):
     reply = get(site, path)
-    assert (reply.status_code, reply.headers["Content-Type"]) == (status, "text/plain; charset=utf-8")
+    assert (reply.status_code, list(reply.json())) == (status, ["error"])
 
 
 def test_asking_for_many_feeds_does_not_use_up_redis_connections(site, client, monkeypatch):
-    monkeypatch.setattr("worker.view.server.MAX_OPEN_FEEDS", 5)
-    assert {get(site, f"api/pulse?feed=f{number}").status_code for number in range(30)} == {200}
+    monkeypatch.setattr("worker.view.feeds.MAX_OPEN_FEEDS", 5)
+    assert {get(site, f"page/pulse?feed=f{number}").status_code for number in range(30)} == {200}
     eventually(lambda: len(client.client_list()) <= 6, seconds=30)
 
 
-def test_the_policy_allows_only_the_pages_own_files(site):
-    policy = get(site, "").headers["Content-Security-Policy"]
-    assert {"default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"} <= set(policy.split("; "))
+def test_the_policy_allows_only_the_pages_own_script(site):
+    policy = dict(each.split(" ", 1) for each in get(site, "").headers["Content-Security-Policy"].split("; "))
+    assert policy["default-src"] == policy["frame-ancestors"] == "'none'"
+    assert re.fullmatch(r"'sha256-\S+'", policy["script-src"])
 
 
-def test_history_says_whether_it_continues_from_the_readers_last_window(site, feed):
-    for _ in range(40):
-        feed.window(window({"c1": ["rain"]}))
+def test_an_unreadable_update_hides_nothing_else(site, client, feed):
+    client.xadd(feed.keys.updates, {"json": b"\xff"}, id="1-1")
+    feed.publish(story_events=[Event("breaking", [], ["s1"])])
+    assert [each["story"] for each in get(site, "page/pulse").json()["ticker"]] == ["s1"]
 
-    def history(since):
-        reply = get(site, f"api/history?since={since}&until={feed.clock}-39").json()
-        return [each["seq"] for each in reply["windows"]], reply["continued"]
 
-    assert history(f"{feed.clock}-37") == ([38, 39], True)
-    assert history("0-0") == (list(range(10, 40)), False)
-    assert history(f"{feed.clock}-50") == ([], False)
+def test_a_window_is_sent_as_changes_only_to_a_version_that_is_still_kept(site, feed):
+    versions = []
+    for _ in range(5):
+        feed.publish()
+        versions.append(get(site, "page/window").json()["version"])
+    replies = [get(site, f"page/window?base={each}") for each in versions]
+    assert [each.json()["whole"] for each in replies] == [True, True, False, False, False]
+    assert ["flood" in each.text for each in replies] == [True, True, False, False, False]

@@ -6,7 +6,7 @@ import threading
 import click
 
 from worker.cli.options import feed_option, option, redis_option
-from worker.errors import SettingsError, StoreError
+from worker.errors import StoreError
 
 
 @click.command("view")
@@ -17,15 +17,14 @@ from worker.errors import SettingsError, StoreError
 @option("--allow-host", "hosts", multiple=True, metavar="NAME", help="A name that readers use for this host.")
 def command(url: str, feed: str, listen: str, token: str | None, hosts: tuple[str, ...]) -> None:
     """Serve the live page and the JSON API. It only reads from Redis."""
+    from worker.service.http_server import parse_address
     from worker.view.server import PageServer
 
-    host, _, port = listen.rpartition(":")
-    if not (host and port.isdecimal() and int(port) < 2**16):
-        raise SettingsError(f"--listen must be HOST:PORT, not {listen!r}")
+    host, port = parse_address(listen, "--listen")
     stop = threading.Event()
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, lambda *_: stop.set())
-    with PageServer(url, feed, host.strip("[]"), int(port), token, hosts) as page:
+    with PageServer(url, feed, host, port, token, hosts) as page:
         click.echo(page.address)
         try:
             page.feeds.connection(feed)

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from worker.errors import SettingsError, StoreError
 from worker.view.access import Access
 from worker.view.api.routes import ROUTES
-from worker.view.endpoints import PAGE_ROUTES
+from worker.view.endpoints import page_routes
 from worker.view.feeds import Feeds
 
 _PUBLIC = {"/", "/healthz", "/page/sign-in"}  # none of them holds anything of a feed
@@ -63,7 +63,7 @@ class _Guard:
         if not self._access.knows_host(request.headers.get("Host", "")):
             return _error(HTTPStatus.FORBIDDEN, "the page is not served under this name: see --allow-host")
         bearer = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        given = (bearer, request.query_params.get("token", ""))
+        given = (bearer, request.query_params.get("token", ""), request.headers.get("Wirecluster-Ticket", ""))
         if request.scope["path"] in _PUBLIC or any(map(self._access.admits, given)):
             return None
         return _error(HTTPStatus.UNAUTHORIZED, "send the page's token as `Authorization: Bearer TOKEN`")
@@ -87,8 +87,8 @@ def application(feeds: Feeds, access: Access) -> Starlette:
         routes=[
             Route("/healthz", healthy),
             Route("/page/sign-in", sign_in, methods=["POST"]),
-            *PAGE_ROUTES,
             *ROUTES,
+            *page_routes(feeds),
         ],
         middleware=[Middleware(_Guard, access), Middleware(GZipMiddleware, compresslevel=_GZIP_LEVEL)],
         exception_handlers=dict.fromkeys([HTTPException, SettingsError, StoreError], _explain),

@@ -26,12 +26,13 @@ def _parts() -> dict[str, str]:
     return {"script": _joined(".js"), "style": _joined(".css")}
 
 
-def policy(connect: str) -> str:
+def policy(live: bool) -> str:
     """Nothing may load or run but the page's own script and style, and no string is parsed as markup."""
     hashes = (
         f"{kind}-src 'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
         for kind, text in _parts().items()
     )
+    connect = "'self'" if live else "'none'"
     return (
         f"default-src 'none'; {'; '.join(hashes)}; connect-src {connect}; img-src data:; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
@@ -42,6 +43,6 @@ def page_html(saved: object = None) -> str:
     """The live page, or one that holds all its data. `saved` is untrusted, and cannot close its element."""
     return Template((_STATIC / "index.html").read_text("utf-8")).substitute(
         _parts(),
-        policy=policy("'none'" if saved else "'self'"),
+        policy=policy(live=saved is None),
         saved=msgspec.json.encode(saved).decode().replace("<", "\\u003c"),
     )

@@ -1,22 +1,17 @@
-"""Runs the web application with uvicorn, in a thread of the calling process."""
+"""Serves the page and the API from a thread of the calling process."""
 
-import socket
-import threading
+import contextlib
 from collections.abc import Iterable
 from typing import Self
 
-import uvicorn
-
-from worker.errors import SettingsError
+from worker.service.http_server import serving
 from worker.view.access import Access
 from worker.view.app import application
 from worker.view.feeds import Feeds
 
-_STOP_SECONDS = 2
 
-
-class PageServer:
-    """Listens from the moment it is made, and serves while it is used as a context manager."""
+class PageServer(contextlib.ExitStack):
+    """A context manager, inside which it serves at `address`."""
 
     def __init__(
         self,
@@ -27,35 +22,16 @@ class PageServer:
         token: str | None = None,
         hosts: Iterable[str] = (),
     ) -> None:
+        super().__init__()
         self.feeds = Feeds(url, feed)
-        app = application(self.feeds, Access(host, token, hosts))
-        try:
-            family = socket.AF_INET6 if ":" in host else socket.AF_INET
-            listener = socket.create_server((host, port), family=family)
-        except OSError as error:
-            raise SettingsError(f"cannot listen on {host}:{port}: {error.strerror}") from error
-        # Without this, a small answer on a kept connection waits 40 ms for an acknowledgement.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.port = listener.getsockname()[1]
-        self.address = f"http://{f'[{host}]' if ':' in host else host}:{self.port}/"
-        config = uvicorn.Config(
-            app,
-            lifespan="off",
-            ws="none",
-            log_config=None,
-            log_level="error",
-            access_log=False,  # there is a request each second, and an address can hold the token
-            server_header=False,
-            timeout_graceful_shutdown=_STOP_SECONDS,
-        )
-        self._server = uvicorn.Server(config)
-        self._thread = threading.Thread(target=self._server.run, args=[[listener]], daemon=True)
+        self.host, self.port = host, port
+        self._app = application(self.feeds, Access(host, token, hosts))
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        self.callback(self.feeds.close)
+        self.port = self.enter_context(serving(self._app, (self.host, self.port), "--listen"))
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._server.should_exit = True
-        self._thread.join()
-        self.feeds.close()
+    @property
+    def address(self) -> str:
+        return f"http://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}/"

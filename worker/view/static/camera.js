@@ -1,5 +1,8 @@
 // Zooming and panning, by wheel, drag, pinch and keys. A place on the screen is `layout * zoom + offset`.
 
+import { extent } from "./layouts.js";
+
+const EDGE_PIXELS = 12;
 const MAX_ZOOM = 60;
 const DRAG_PIXELS = 4;
 const ARROWS = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] };
@@ -10,6 +13,8 @@ export class Camera {
   y = 0;
   #pointers = new Map();
   #travelled = 0;
+  #room = [1, 1];
+  #leastZoom = 1;
 
   /** `hover` and `pick` get a place on the canvas; `hover` gets nothing when the pointer has left. */
   constructor(canvas, { moved, hover, pick }) {
@@ -54,8 +59,15 @@ export class Camera {
     if (before) this.zoomBy(Math.hypot(x - other[0], y - other[1]) / before, ...other);
   }
 
-  zoomBy(factor, x = this.canvas.clientWidth / 2, y = this.canvas.clientHeight / 2) {
-    const zoom = Math.min(MAX_ZOOM, Math.max(1, this.zoom * factor));
+  /** The size of the part of the canvas that no panel covers, from its top left corner. */
+  setRoom(width, height) {
+    this.#room = [width, height];
+    this.#leastZoom = Math.min(width / this.canvas.clientWidth, height / this.canvas.clientHeight) || 1;
+    this.zoomBy(1);
+  }
+
+  zoomBy(factor, x = this.#room[0] / 2, y = this.#room[1] / 2) {
+    const zoom = Math.min(MAX_ZOOM, Math.max(this.#leastZoom, this.zoom * factor));
     const growth = zoom / this.zoom - 1;
     this.zoom = zoom;
     this.pan((this.x - x) * growth, (this.y - y) * growth);
@@ -63,16 +75,35 @@ export class Camera {
 
   /** Stops at the layout's edges, so the map cannot be lost. */
   pan(right, down) {
-    this.x = Math.min(0, Math.max(this.canvas.clientWidth * (1 - this.zoom), this.x + right));
-    this.y = Math.min(0, Math.max(this.canvas.clientHeight * (1 - this.zoom), this.y + down));
+    const bounded = (offset, spare) => (spare > 0 ? spare / 2 : Math.min(0, Math.max(spare, offset)));
+    this.x = bounded(this.x + right, this.#room[0] - this.canvas.clientWidth * this.zoom);
+    this.y = bounded(this.y + down, this.#room[1] - this.canvas.clientHeight * this.zoom);
     this.moved();
   }
 
-  /** Centres a place of the layout, unless it is in view already. */
-  reveal(layoutX, layoutY) {
-    const { clientWidth: width, clientHeight: height } = this.canvas;
-    const [x, y] = [layoutX * this.zoom + this.x, layoutY * this.zoom + this.y];
-    if (x < 0 || x > width || y < 0 || y > height) this.pan(width / 2 - x, height / 2 - y);
+  /** Brings these places of the layout into view, if any is not, and zooms out as far as that takes. */
+  reveal(places) {
+    const [width, height] = this.#room;
+    const inView = ([x, y]) => x > EDGE_PIXELS && x < width - EDGE_PIXELS && y > EDGE_PIXELS && y < height - EDGE_PIXELS;
+    if (places.every((place) => inView(this.onScreen(...place)))) return;
+    const [across, down] = [0, 1].map((axis) => extent(places.map((place) => place[axis])));
+    const fitting = Math.min((width - 4 * EDGE_PIXELS) / across.length, (height - 4 * EDGE_PIXELS) / down.length);
+    this.zoomBy(Math.min(1, fitting / this.zoom));
+    const [x, y] = this.onScreen(across.centre, down.centre);
+    this.pan(width / 2 - x, height / 2 - y);
+  }
+
+  onScreen(x, y) {
+    return [x * this.zoom + this.x, y * this.zoom + this.y];
+  }
+
+  /** Where it stands. Setting this goes back there. */
+  get position() {
+    return { zoom: this.zoom, x: this.x, y: this.y };
+  }
+
+  set position(position) {
+    Object.assign(this, position).zoomBy(1);
   }
 
   fit() {

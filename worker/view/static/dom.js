@@ -6,35 +6,33 @@ export const byId = (id) => document.getElementById(id);
 export function element(tag, className, ...children) {
   const made = document.createElement(tag);
   if (className) made.className = className;
-  fill(made, ...children);
+  made.append(...children.filter(Boolean));
   return made;
 }
 
+/** Leaves alone each child that is as it was, so that selected text stays selected, and nothing is read out again. */
 export function fill(parent, ...children) {
-  parent.replaceChildren(...children.filter(Boolean));
-}
-
-/** Leaves an unchanged live region alone, so that screen readers do not repeat it. */
-export function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
-}
-
-/** A link, or null unless the address is a web page's: a sender could write `javascript:`. */
-export function webLink(address, text) {
-  if (!address || !URL.canParse(address)) return null;
-  const url = new URL(address);
-  if (url.protocol !== "https:" && url.protocol !== "http:") return null;
-  const link = element("a", "", text ?? `${url.hostname} ↗`);
-  return Object.assign(link, { href: url.href, title: url.hostname, target: "_blank", rel: "noopener noreferrer" });
+  const old = [...parent.childNodes];
+  const wanted = [...element("div", "", ...children).childNodes];
+  arrange(parent, wanted.map((node, at) => (node.isEqualNode(old[at] ?? null) ? old[at] : node)));
 }
 
 /** Makes `nodes` the children of `parent`, moving as few as it can, so that focus and clicks survive. */
 export function arrange(parent, nodes) {
   const wanted = new Set(nodes);
-  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
-  let next = parent.firstElementChild;
+  for (const child of [...parent.childNodes]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstChild;
   for (const node of nodes) {
-    if (node === next) next = next.nextElementSibling;
+    if (node === next) next = next.nextSibling;
     else parent.insertBefore(node, next);
   }
+}
+
+/** A link, or null unless the address is a web page's: a sender could write `javascript:`. */
+export function webLink(address) {
+  if (!address || !URL.canParse(address)) return null;
+  const { href, hostname, protocol } = new URL(address);
+  if (protocol !== "https:" && protocol !== "http:") return null;
+  const attributes = { href, title: hostname, ariaLabel: hostname, target: "_blank", rel: "noopener noreferrer" };
+  return Object.assign(element("a", "", "↗"), attributes);
 }

@@ -1,5 +1,5 @@
 // Seats dots in a honeycomb, each in the free cell nearest its true place.
-// t-SNE piles a tight story onto a few pixels; seated, every dot can be seen, and a story's area is its size.
+// t-SNE piles a tight topic onto a few pixels; seated, every dot can be seen, and a topic's area is its size.
 
 const ROW_HEIGHT = Math.sqrt(3) / 2;
 const REACH = 48; // in cells; a dot with no free one this near stays on the pile

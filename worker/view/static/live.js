@@ -1,46 +1,103 @@
-// Following a feed. Each poll stands alone, so reconnecting is only the next poll.
+// A feed on the page's server. Each poll stands alone, so reconnecting is only the next poll.
+
+import { Hierarchy } from "./hierarchy.js";
+import { ask } from "./server.js";
+import { changedTables } from "./tables.js";
+import { setServerTime } from "./times.js";
 
 const POLL_MILLISECONDS = 700;
-const TIMEOUT_MILLISECONDS = 20_000;
-const POLLS_FOR_EACH_LISTING = 20;
+const LONGEST_PAGE = 500; // the API's limit
 const TROUBLES = { 401: "noToken", 503: "noRedis" };
 
-async function ask(path, query) {
-  const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
-  const response = await fetch(`api/${path}?${new URLSearchParams(query)}`, { signal });
-  if (!response.ok) throw new Error(response.statusText, { cause: response.status });
-  return response.json();
-}
+const nullIfUnknown = (error) => (error.cause === 404 ? null : Promise.reject(error));
 
-/**
- * Calls `onWindow(snapshot, windows, continued)` for each new snapshot, with the windows since the last one,
- * `onPulse({owned, now} or {trouble})` after each poll, and `onFeeds(names)`. Returns a function that stops it.
- */
-export function follow(feed, { onWindow, onPulse, onFeeds }) {
-  let [stopped, version, last] = [false, null, null];
+export class LiveFeed {
+  #position = "";
+  #window = { version: "" };
+  #behind = true;
+  #stopped = false;
 
-  async function poll(count) {
-    let pulse, news;
-    try {
-      pulse = await ask("pulse", { feed });
-      if (pulse.version !== version) {
-        const snapshot = await ask("snapshot", { feed });
-        const query = { feed, until: snapshot.update_id, since: last?.update_id ?? "0-0" };
-        const { windows, continued } = await ask("history", query);
-        news = [snapshot, windows, continued];
-        [version, last] = [pulse.version, snapshot];
-      }
-    } catch (error) {
-      pulse = { trouble: TROUBLES[error.cause] ?? "noServer" };
-    }
-    if (stopped) return;
-    setTimeout(poll, POLL_MILLISECONDS, count + 1);
-    if (news) onWindow(...news);
-    onPulse(pulse);
-    // A user who may not list keys still has the feed that was asked for.
-    if (count % POLLS_FOR_EACH_LISTING === 0) ask("feeds").then(onFeeds, () => {});
+  /** Without a name, it is the server's own feed, whose name comes with the first poll. */
+  constructor(name) {
+    this.name = name;
   }
 
-  poll(0);
-  return () => (stopped = true);
+  /**
+   * Polls while the tab can be seen. Awaits `onNews(pulse)` when there is something to fetch, and again after
+   * the next poll if that fails. Calls `onPulse(pulse)`, or `onPulse({trouble})`, after each poll.
+   */
+  async follow(onNews, onPulse) {
+    while (!this.#stopped) {
+      const pulse = await this.#poll(onNews).catch(({ cause, message }) => {
+        this.retry();
+        if (cause === 401) this.#position = ""; // the page is cleared, and will need everything again
+        return { trouble: TROUBLES[cause] ?? "noServer", reason: cause === 400 ? message : null };
+      });
+      if (!this.#stopped) onPulse(pulse);
+      await new Promise((done) => setTimeout(done, POLL_MILLISECONDS));
+      if (document.hidden) await new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
+    }
+  }
+
+  stop() {
+    this.#stopped = true;
+  }
+
+  /** Makes the next poll count as news. */
+  retry() {
+    this.#behind = true;
+  }
+
+  async #poll(onNews) {
+    const pulse = await ask("page/pulse", { feed: this.name, after: this.#position });
+    this.name = pulse.feed;
+    setServerTime(pulse.now);
+    const news = this.#behind || pulse.position !== this.#position || pulse.version !== this.#window.version;
+    this.#behind = false;
+    if (news && !this.#stopped) await onNews(pulse);
+    this.#position = pulse.position;
+    return pulse;
+  }
+
+  async window() {
+    const { version, time, whole, tables } = await ask("page/window", { feed: this.name, base: this.#window.version });
+    this.#window = { version, tables: changedTables(whole ? {} : this.#window.tables, tables) };
+    return Object.assign(new Hierarchy(this.#window.tables), { time });
+  }
+
+  #path(...parts) {
+    return ["api", "feeds", this.name, ...parts].map(encodeURIComponent).join("/");
+  }
+
+  /** The first `limit` items of one of the API's lists, and how many there are in all. */
+  async #list(name, query, limit) {
+    let page = await ask(this.#path(name), { ...query, limit: Math.min(LONGEST_PAGE, limit) }).catch(nullIfUnknown);
+    if (!page) return { items: [], total: 0 };
+    const items = page[name];
+    while (page.next && items.length < limit) {
+      page = await ask(new URL(page.next, new URL(this.#path(name), location.href)));
+      items.push(...page[name]);
+    }
+    return { items, total: page.total };
+  }
+
+  stories(since, limit) {
+    return this.#list("stories", { since }, limit);
+  }
+
+  /** The archive's stories and documents that match, and the `ids` of all those in the window. */
+  async search(match, limit) {
+    const [stories, documents, ids] = await Promise.all([
+      this.#list("stories", { match, lone: "false" }, limit),
+      this.#list("documents", { match }, limit),
+      ask("page/matches", { feed: this.name, match }),
+    ]);
+    return { stories, documents, ids };
+  }
+
+  /** A merged story's id leads to its heir. */
+  async story(id) {
+    const story = await ask(this.#path("stories", id)).catch(nullIfUnknown);
+    return story && { ...story, topic: { id: story.cluster, keywords: story.topic } };
+  }
 }

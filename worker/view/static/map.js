@@ -1,15 +1,21 @@
-// The right pane: documents as dots or cells, which glide to their places in each new window.
+// The map and the grid: documents as dots or cells, which glide to their places in each new window.
+// While the reader is zoomed in, the dots keep their places, and new ones are offered.
 
 import { Camera } from "./camera.js";
-import { describe } from "./details.js";
-import { byId } from "./dom.js";
+import { byId, fill } from "./dom.js";
 import { Labels } from "./labels.js";
 import { gridLayout, mapLayout } from "./layouts.js";
 import { Painter } from "./painter.js";
+import { showTip } from "./tip.js";
+import { say } from "./words.js";
 
 const GLIDE_MILLISECONDS = 900;
-const REACH_PIXELS = 10;
-const DIMMED = 0.2;
+const MAX_RADIUS = 12;
+const DIMMED = 0.16;
+const LONE_OPACITY = 0.42;
+const LONE_SIZE = 0.7;
+const HIT_RADIUS = 3.5; // a search's hits stand out, however small the dots
+const REACH_PIXELS = matchMedia("(pointer: coarse)").matches ? 22 : 10;
 
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 const ease = (time) => time * time * (3 - 2 * time);
@@ -21,80 +27,130 @@ export class MapPane {
   #labels = new Labels(byId("labels"));
   #points = new Map(); // by document id
   #leaving = [];
+  #emphasis = { hits: [] };
   #began = 0;
   #progress = 1;
   #frame = 0;
   #pointer = null;
-  #described = null;
 
-  /** `select` is called with a story and a document, either of which may be missing. */
-  constructor(select) {
+  /** `choose` is called with the topic, story or document that the reader picks, or with nothing. */
+  constructor(choose) {
     this.camera = new Camera(this.#canvas, {
       moved: () => this.#invalidate(),
       hover: (place) => {
         this.#pointer = place;
         this.#showTip();
       },
-      pick: (place) => select(...this.#at(place)),
+      pick: (place) => choose(this.#at(place)),
     });
-    new ResizeObserver(() => this.index && this.show(this.index, this.grid, { glide: false })).observe(this.#stage);
+    byId("map-offer").onclick = () => this.accept();
+    const observer = new ResizeObserver(() => this.hierarchy && this.#resize());
+    for (const node of [this.#stage, byId("story")]) observer.observe(node);
   }
 
-  show(index, grid, { glide = true } = {}) {
-    const { clientWidth: width, clientHeight: height } = this.#stage;
-    const layout = (grid ? gridLayout : mapLayout)(index, width, height);
-    const before = this.#points;
-    this.#points = new Map();
-    for (const item of index.documents) {
-      const [toX, toY] = layout.place(item);
-      const old = before.get(item.id);
-      const [x, y] = old ? [old.x, old.y] : [toX, toY];
-      const size = old ? old.size : 0;
-      this.#points.set(item.id, { item, x, y, size, fromX: x, fromY: y, fromSize: size, toX, toY, lit: true });
-    }
-    this.#leaving = [...before.values()].filter((point) => !this.#points.has(point.item.id));
-    Object.assign(this, { index, grid, layout, width, height });
-    this.#began = glide && !calm.matches ? performance.now() : -Infinity;
-    this.#progress = 0;
-    this.#labels.set(layout);
-    this.#painter.resize(width, height);
-    this.highlight(this.selection ?? {}, this.found);
-    if (!glide) {
-      this.camera.pan(0, 0);
-      this.#draw(); // a canvas that has changed its size is black until it is drawn
-    }
+  show(hierarchy, grid) {
+    const [switched, opening] = [grid !== this.grid, !this.#points.size];
+    if (!switched && hierarchy === this.hierarchy) return;
+    Object.assign(this, { hierarchy, grid });
+    if (switched || !hierarchy.documents.size) this.camera.fit();
+    if (this.camera.zoom <= 1 || opening) this.#layOut();
+    this.#seat({ glide: !opening });
   }
 
-  /** Dims all but the documents `found` by a search or, without one, the selected story. */
+  /** Lets the new documents in, and keeps the one nearest the middle where it is on the screen. */
+  accept() {
+    if (!this.#waiting) return;
+    const middle = this.#nearest([this.width / 2, this.height / 2], Infinity);
+    this.#layOut();
+    this.#seat({ glide: false });
+    if (!middle) return;
+    const [[x, y], { zoom }] = [this.layout.places.get(middle.item.id), this.camera];
+    this.camera.pan((middle.x - x) * zoom, (middle.y - y) * zoom);
+  }
+
+  /** For a new theme or language. */
+  repaint() {
+    this.#seat({ glide: false });
+  }
+
+  /** Dims all but the documents with the ids `found` by a search or, without one, the selected story or topic. */
   highlight(selection, found) {
     Object.assign(this, { selection, found });
-    this.litStories = found || selection.story ? new Set() : null;
+    const { story, topic } = selection;
+    const lit = found || story || topic ? new Set() : null;
     for (const point of this.#points.values()) {
-      point.lit = found ? found.has(point.item) : !selection.story || point.item.story === selection.story;
-      if (point.lit) this.litStories?.add(point.item.story);
+      const { item } = point;
+      point.lit = found ? found.has(item.id) : story ? item.group === story : !topic || item.topic === topic;
+      if (point.lit) lit?.add(item.topic).add(item.group);
     }
+    const marked = [...(found ?? []), selection.item?.id];
+    this.#emphasis = { lit, hits: marked.filter((id) => this.#points.has(id)), chosen: story };
     this.#invalidate();
   }
 
-  reveal(selection) {
-    const point = this.#pointOf(selection);
-    if (point) this.camera.reveal(point.toX, point.toY);
+  /** Brings the documents with these ids into view. */
+  reveal(ids) {
+    if (ids.some((id) => this.hierarchy.documents.has(id) && !this.#points.has(id))) this.accept();
+    this.#measureRoom();
+    this.camera.reveal(ids.map((id) => this.layout.places.get(id)).filter(Boolean));
   }
 
-  #pointOf({ story, item }) {
-    return this.#points.get((item ?? this.layout.anchors.get(story)?.item)?.id);
+  get #waiting() {
+    return this.hierarchy.documents.size - this.#points.size;
+  }
+
+  #layOut() {
+    [this.width, this.height] = [this.#stage.clientWidth, this.#stage.clientHeight];
+    this.layout = (this.grid ? gridLayout : mapLayout)(this.hierarchy, this.width, this.height);
+  }
+
+  /** The story's panel covers the stage's right side or, on a phone, its foot. */
+  #measureRoom() {
+    const [stage, panel] = [this.#stage, byId("story")].map((node) => node.getBoundingClientRect());
+    const [left, top] = [panel.left - stage.left, panel.top - stage.top];
+    this.camera.setRoom(left > 1 ? left : stage.width, top > 1 ? top : stage.height);
+  }
+
+  #resize() {
+    this.#measureRoom();
+    if (this.width === this.#stage.clientWidth && this.height === this.#stage.clientHeight) return;
+    this.#layOut();
+    this.#seat({ glide: false });
+  }
+
+  /** Gives a point to each document that has a place in the layout. */
+  #seat({ glide }) {
+    const before = this.#points;
+    this.#points = new Map();
+    for (const [id, [toX, toY]] of this.layout.places) {
+      const item = this.hierarchy.documents.get(id);
+      if (!item) continue;
+      const { x, y, size } = before.get(id) ?? { x: toX, y: toY, size: 0 };
+      const { colour } = item.group ?? item.topic;
+      this.#points.set(id, { item, colour, x, y, size, fromX: x, fromY: y, fromSize: size, toX, toY, lit: true });
+    }
+    this.#leaving = [...before.values()].filter((point) => !this.#points.has(point.item.id));
+    this.#began = glide && !calm.matches ? performance.now() : -Infinity;
+    this.#progress = 0;
+    byId("map-offer").hidden = !this.#waiting;
+    fill(byId("map-offer"), say("showNew", this.#waiting));
+    this.#labels.set(this.hierarchy, this.layout);
+    this.#painter.resize(this.width, this.height);
+    this.highlight(this.selection ?? {}, this.found);
+    this.#draw(); // at once: a resized canvas is black, and a tooltip may hold a withdrawn title
   }
 
   #invalidate() {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
+      if (this.layout && this.camera.zoom <= 1) this.accept();
       if (this.layout) this.#draw();
     });
   }
 
-  #locate = (item) => {
-    const point = this.#points.get(item.id);
-    return [point.x * this.camera.zoom + this.camera.x, point.y * this.camera.zoom + this.camera.y];
+  #locate = (id) => {
+    const { x, y } = this.#points.get(id);
+    return this.camera.onScreen(x, y);
   };
 
   #advance() {
@@ -115,61 +171,53 @@ export class MapPane {
     const { zoom, x, y } = this.camera;
     const { square } = this.layout;
     // Cells must keep touching. Dots grow more slowly than the gaps between them, so that zooming parts them.
-    this.radius = square ? this.layout.radius * zoom : Math.min(12, this.layout.radius * zoom ** 0.85);
+    const radius = (this.radius = square ? this.layout.radius * zoom : Math.min(MAX_RADIUS, this.layout.radius * zoom ** 0.9));
     const painter = this.#painter;
     const paint = (point, opacity) => {
-      const { story } = point.item;
-      const strength = story.id === null ? opacity * 0.55 : opacity;
-      painter.dot(point.x * zoom + x, point.y * zoom + y, this.radius * point.size, square, story.colour, strength);
+      const hit = this.found && point.lit;
+      const lone = !point.item.group && !hit;
+      const size = hit ? Math.max(HIT_RADIUS, radius) : lone && !square ? radius * LONE_SIZE : radius;
+      painter.dot(point.x * zoom + x, point.y * zoom + y, size * point.size, square, point.colour, lone ? opacity * LONE_OPACITY : opacity);
     };
     painter.clear();
-    for (const point of this.#leaving) paint(point, point.size * (point.lit ? 0.8 : DIMMED));
-    if (this.litStories) for (const point of this.#points.values()) if (!point.lit) paint(point, DIMMED);
+    for (const point of this.#leaving) paint(point, point.size * DIMMED);
+    if (this.#emphasis.lit) for (const point of this.#points.values()) if (!point.lit) paint(point, DIMMED);
     for (const point of this.#points.values()) if (point.lit) paint(point, 1);
     painter.show();
-    this.#canvas.setAttribute("aria-busy", this.#progress < 1);
-    const { width, height, radius } = this;
-    this.#labels.place(this.#locate, { width, height, zoom, radius }, this.litStories);
-    this.#placeSelection();
+    this.#canvas.ariaBusy = this.#progress < 1;
+    this.#labels.place(this.#locate, { width: this.width, height: this.height, zoom, radius }, this.#emphasis);
+    this.#placeRing();
     this.#showTip();
   }
 
-  /** The story and the document at a place. A label covers the dots under it. */
-  #at(place) {
-    const labelled = this.#labels.at(place);
-    if (labelled) return [labelled];
+  #nearest(place, reach) {
     const { zoom, x: offsetX, y: offsetY } = this.camera;
     const [x, y] = [(place[0] - offsetX) / zoom, (place[1] - offsetY) / zoom];
-    let [nearest, least] = [null, (Math.max(REACH_PIXELS, 1.5 * this.radius) / zoom) ** 2];
+    let [nearest, least] = [null, (reach / zoom) ** 2];
     for (const point of this.#points.values()) {
       const distance = (point.x - x) ** 2 + (point.y - y) ** 2;
-      if (distance < least && (point.lit || !this.found)) [nearest, least] = [point.item, distance];
+      if (distance < least && (point.lit || !this.found)) [nearest, least] = [point, distance];
     }
-    return [nearest?.story, nearest];
+    return nearest;
   }
 
-  #placeSelection() {
-    const ring = byId("ring");
-    const point = this.#pointOf(this.selection);
-    ring.hidden = !point || !this.selection.item;
-    if (!point) return;
-    const [x, y] = this.#locate(point.item);
-    byId("card").classList.toggle("high", y > this.height / 2 && x < this.width / 2); // never over its subject
+  /** The topic, story or document at a place. A label covers the dots under it. */
+  #at(place) {
+    return this.#labels.at(place) ?? this.#nearest(place, Math.max(REACH_PIXELS, 1.5 * this.radius))?.item;
+  }
+
+  #placeRing() {
+    const [ring, id] = [byId("ring"), this.selection.item?.id];
+    ring.hidden = !this.#points.has(id);
+    if (ring.hidden) return;
+    const [x, y] = this.#locate(id);
     ring.style.translate = `${x}px ${y}px`;
     ring.style.setProperty("--radius", `${this.radius + 5}px`);
   }
 
   #showTip() {
-    const tip = byId("tip");
-    const [story, item] = this.#pointer ? this.#at(this.#pointer) : [];
-    tip.hidden = !story;
-    this.#canvas.classList.toggle("pointing", Boolean(story));
-    if (!story) return;
-    if (this.#described !== (item ?? story)) describe(tip, story, item);
-    this.#described = item ?? story;
-    const [x, y] = this.#pointer;
-    const left = Math.max(4, Math.min(x + 14, this.width - tip.offsetWidth - 4));
-    const top = y + 18 + tip.offsetHeight < this.height ? y + 18 : y - 12 - tip.offsetHeight;
-    tip.style.translate = `${left}px ${top}px`;
+    const subject = this.#pointer && this.#at(this.#pointer);
+    this.#canvas.classList.toggle("pointing", Boolean(subject));
+    showTip(subject, this.#pointer, this);
   }
 }

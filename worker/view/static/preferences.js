@@ -1,8 +1,10 @@
-// The reader's choices, which outlast the tab where the browser allows it.
+// What the browser keeps for the reader. It outlasts the tab where the browser allows that.
+
+const unstored = new Map();
 
 export function recall(name) {
   try {
-    return localStorage.getItem(`wirecluster.${name}`);
+    return unstored.get(name) ?? localStorage.getItem(`wirecluster.${name}`);
   } catch {
     return null;
   }
@@ -12,6 +14,6 @@ export function remember(name, value) {
   try {
     localStorage.setItem(`wirecluster.${name}`, value);
   } catch {
-    // Storage is blocked, so the choice lasts until the page is closed.
+    unstored.set(name, value);
   }
 }

@@ -1,51 +1,128 @@
-// What each kind of row in the tree shows.
+// The nodes that outlines show: what the row of a topic, a story and a document says, and what it opens to.
 
-import { byline } from "./details.js";
+import { colourOf } from "./colours.js";
 import { element, webLink } from "./dom.js";
-import { nameOf } from "./stories.js";
+import { age, whenOf } from "./times.js";
 import { number, say } from "./words.js";
 
-const SVG = "http://www.w3.org/2000/svg";
+const NAMED_SOURCES = 2;
 
-/** Drawn from zero, so that a steady story looks steady. */
-function sparkline(sizes) {
-  if (sizes.length < 3) return null;
-  const top = Math.max(...sizes);
-  const points = sizes.map((size, at) => `${(48 * at) / (sizes.length - 1)},${15 - (14 * size) / top}`);
-  const chart = document.createElementNS(SVG, "svg");
-  chart.setAttribute("viewBox", "0 0 48 16");
-  chart.setAttribute("aria-hidden", "true");
-  chart.appendChild(document.createElementNS(SVG, "polygon")).setAttribute("points", `0,16 ${points.join(" ")} 48,16`);
-  chart.appendChild(document.createElementNS(SVG, "polyline")).setAttribute("points", points.join(" "));
-  return chart;
+export const keyOf = (kind, id) => `${kind} ${id}`;
+export const joined = (...facts) => facts.filter(Boolean).join(" · ");
+export const badge = (word, value) => element("span", `badge ${word}`, say(word, value));
+export const byline = (item) => joined(whenOf(item), item.source);
+export const nameOf = (topic, words) => (!topic.keywords.length ? say("noTopic") : joined(...topic.keywords.slice(0, words)));
+
+export function storyFacts({ size, sources, last_published }) {
+  const others = sources.length - NAMED_SOURCES;
+  const named = sources.slice(0, NAMED_SOURCES).join(say("comma")) + (others > 0 ? ` +${number(others)}` : "");
+  return joined(age(last_published), say("documents", size), named);
 }
 
-/** `sizes` are the story's in the recent windows; there are none in a saved page, which has no trend. */
-export function storyRow(story, matches, sizes) {
-  const growth = sizes.length > 1 && story.growth;
-  const size = number(story.members.length);
-  return [
-    element(
-      "span",
-      "name",
-      story.surging && element("span", "badge surging", say("surging")),
-      nameOf(story, 4),
-    ),
-    growth && element("span", growth > 0 ? "trend up" : "trend", `${growth > 0 ? "▲" : "▼"}${number(Math.abs(growth))}`),
-    element("span", "size", matches === null ? size : `${number(matches)} / ${size}`),
-    story.headline && element("span", "headline", story.headline),
-    sparkline(sizes),
-  ];
+/** Bars from zero, so that a steady story looks steady. */
+function trendChart(counts) {
+  const top = Math.max(0, ...(counts ?? []));
+  if (!top) return null;
+  const bars = counts.map((count) => {
+    const bar = element("i");
+    bar.style.height = `${Math.round((100 * count) / top)}%`;
+    return bar;
+  });
+  return Object.assign(element("span", "trend", ...bars), { title: say("trend"), ariaHidden: true });
 }
 
-export function documentRow(item) {
-  const link = webLink(item.url, "↗");
-  if (link) link.tabIndex = -1; // the tree is one tab stop, and Enter follows the link
-  const facts = byline(item);
-  return [
-    element("span", "title", item.title),
-    link,
-    (facts || item.reprints) &&
-      element("span", "facts", item.reprints && element("span", "badge", say("reprints", item.reprints.length)), facts),
-  ];
+/** The original that a document is folded under, if it is a reprint of another of these. */
+export function originalOf(item, documentsById) {
+  const original = documentsById.get(item.duplicate_of);
+  return original && !documentsById.has(original.duplicate_of) ? original : null;
+}
+
+/** Makes nodes for one window. `visit` says what is new. */
+export class Nodes {
+  constructor(hierarchy, visit) {
+    Object.assign(this, { hierarchy, visit });
+  }
+
+  document(item, { reprints, first } = {}) {
+    const content = () => {
+      const link = webLink(item.url);
+      if (link) link.tabIndex = -1; // a list is one tab stop, and Enter follows the link
+      const marks = [first && badge("first"), this.visit?.isNew(item.time) && badge("new")];
+      const folded = reprints && badge("reprints", reprints.length);
+      return [element("span", "title", item.title), link, element("span", "facts", ...marks, folded, byline(item))];
+    };
+    return {
+      key: keyOf("document", item.id),
+      kind: "document",
+      colour: this.hierarchy.documents.get(item.id)?.topic.colour,
+      target: { story: item.story ?? "", document: item.id },
+      content,
+      children: reprints && (() => reprints.map((each) => this.document(each))),
+    };
+  }
+
+  /** Newest first, with reprints folded under their originals. `first` is the id of a story's earliest. */
+  documents(items, first) {
+    const documentsById = new Map(items.map((each) => [each.id, each]));
+    const reprints = new Map();
+    const originals = items.filter((item) => {
+      const original = originalOf(item, documentsById);
+      if (original) reprints.set(original, [...(reprints.get(original) ?? []), item]);
+      return !original;
+    });
+    const newestFirst = originals.reverse().sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+    return newestFirst.map((item) => this.document(item, { reprints: reprints.get(item), first: item.id === first }));
+  }
+
+  story(story) {
+    const isNew = (time) => this.visit?.isNew(time);
+    const content = () => [
+      element(
+        "span",
+        "headline",
+        story.breaking && badge("breaking"),
+        isNew(story.last_published) && badge(isNew(story.first_published) ? "new" : "updated"),
+        story.headline,
+      ),
+      element("span", "facts", storyFacts(story)),
+      trendChart(story.members ? this.hierarchy.trend(story.members) : this.#hourly(story)),
+    ];
+    const target = { story: story.id, document: "" };
+    return { key: keyOf("story", story.id), kind: "story", colour: colourOf(story.cluster), target, content };
+  }
+
+  /** The API's trend ends with the story's last report. This one ends with the feed's, as all others do. */
+  #hourly({ trend, last_published }) {
+    const hourOf = (moment) => Math.floor(moment / 3600_000);
+    const quiet = Math.max(0, hourOf(this.hierarchy.newest) - hourOf(Date.parse(last_published)));
+    return trend.map((_, hour) => trend[hour + quiet] ?? 0);
+  }
+
+  topic(topic) {
+    const content = () => [
+      element("span", "name", topic.surging && badge("surging"), nameOf(topic, 4)),
+      element("span", "facts", joined(say("stories", topic.stories.length), say("documents", topic.members.length))),
+      trendChart(this.hierarchy.trend(topic.members)),
+    ];
+    const opening = (story) => ({ ...this.story(story), children: () => this.documents(story.members, story.first) });
+    const lone = { ...this.group("lone", topic.lone.length, () => this.documents(topic.lone)), colour: topic.colour };
+    return {
+      key: keyOf("topic", topic.id),
+      kind: "topic",
+      colour: topic.colour,
+      target: { topic: topic.id },
+      content,
+      children: () => topic.stories.map(opening).concat(topic.lone.length ? lone : []),
+    };
+  }
+
+  /** A heading that counts what it opens to. */
+  group(word, total, children) {
+    return { key: word, kind: "group", content: () => [say(word, total)], children };
+  }
+}
+
+/** What stands in the place of a row whose words may be a withdrawn document's. */
+export function erased({ key, kind, colour }, withdrawn) {
+  return { key, kind, colour, content: () => [element("span", "erased", say(withdrawn ? "withdrawn" : "unlisted"))] };
 }

@@ -1,30 +1,49 @@
-// New, surging, merged and split stories, newest first.
-// Names come from the current window only: an older name could hold the words of a withdrawn document.
+// The record of what has lately broken, surged, begun, merged or split, under the names of that time.
 
-import { tint } from "./colours.js";
-import { arrange, byId, element, fill } from "./dom.js";
-import { nameOf } from "./stories.js";
-import { clock, say } from "./words.js";
+import { colourOf, tint } from "./colours.js";
+import { arrange, byId, element } from "./dom.js";
+import { badge, joined } from "./rows.js";
+import { clock, now } from "./times.js";
+import { say } from "./words.js";
 
-const nodes = new WeakMap(); // kept for each event, so that only a new one slides in
+const URGENCY = { breaking: 2, surging: 1 };
+const URGENT_MILLISECONDS = 8 * 3600_000; // after a shift, breaking news takes its turn by time
 
-export function showTicker(events, stories, select) {
-  const items = [];
-  for (const event of events) {
-    const named = event.to.map((id) => stories.get(id)).filter(Boolean);
-    if (!named.length) continue;
-    if (!nodes.has(event)) nodes.set(event, element("li", "", element("button")));
-    const button = nodes.get(event).firstChild;
-    fill(
-      button,
-      element("time", "", clock(event.time)),
-      ...event.types.map((type) => element("span", `badge ${type}`, say(type))),
-      ...named.map((story) => tint(element("span", "story-name", nameOf(story, 2)), story.colour)),
-    );
-    button.title = [event.from.join(" + "), event.to.join(" + ")].filter(Boolean).join(" → ");
-    button.onclick = () => select(named.at(-1));
-    items.push(nodes.get(event));
+const urgency = ({ type, time }) => (now() - Date.parse(time) < URGENT_MILLISECONDS && URGENCY[type]) || 0;
+
+export class Ticker {
+  #list = byId("ticker");
+  #items = [];
+  #nodes = new Map(); // by an item's JSON, so that only a new one slides in
+
+  /** `choose` is called with the story or topic of the item that the reader picks. */
+  constructor(choose) {
+    this.choose = choose;
+    this.#list.addEventListener("wheel", ({ deltaY }) => (this.#list.scrollLeft += deltaY), { passive: true });
+    this.#list.onpointerleave = () => this.show(this.#items);
   }
-  byId("ticker").dataset.empty = say("noEvents");
-  arrange(byId("ticker"), items);
+
+  /** `items` come newest first. While the reader points at the ticker, items may go, but none comes. */
+  show(items) {
+    this.#items = items;
+    const pointed = matchMedia("(hover: hover)").matches && this.#list.matches(":hover");
+    const anchor = this.#list.scrollLeft > 0 && [...this.#list.children].find((node) => node.offsetLeft >= this.#list.scrollLeft);
+    const before = anchor?.offsetLeft;
+    const nodes = new Map();
+    for (const item of items.toSorted((a, b) => urgency(b) - urgency(a))) {
+      const key = JSON.stringify([item, say(item.type)]);
+      if (this.#nodes.has(key) || !pointed) nodes.set(key, this.#nodes.get(key) ?? this.#build(item));
+    }
+    this.#nodes = nodes;
+    this.#list.dataset.empty = say("noEvents");
+    arrange(this.#list, [...nodes.values()]);
+    if (anchor?.isConnected) this.#list.scrollLeft += anchor.offsetLeft - before;
+  }
+
+  #build({ type, time, story, headline, topic, keywords }) {
+    const name = topic ? tint(element("span", "topic-name", joined(...keywords)), colourOf(topic)) : element("span", "", headline);
+    const button = element("button", "", element("time", "", clock(time)), badge(type), name);
+    button.onclick = () => this.choose(topic ? { topic } : { story, document: "" });
+    return element("li", "", button);
+  }
 }

@@ -50,7 +50,7 @@ def command(
             if found.next:
                 click.echo(f"wirecluster: {found.total:,} stories in all: raise --limit for more", err=True)
         elif markdown:
-            timelines = [story for each in found.stories if (story := archive.story(each.id))]
+            timelines = list(filter(None, (archive.story(each.id) for each in found.stories)))
             click.echo(briefing(feed, summary, timelines, start).encode(errors="replace"))
         else:
             click.echo(plain(f"{feed}: {summary}"))

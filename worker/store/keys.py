@@ -48,9 +48,10 @@ class Keys:
         self.topics = self.prefix + "archive:topics"
         self.by_heat = self.prefix + "archive:by-heat"
         self.by_time = self.prefix + "archive:by-time"
+        self.keywords = self.prefix + "archive:keywords"
         self.archive = {  # each of them, with its type
             **dict.fromkeys((self.bundles, self.seals, self.documents, self.stories, self.topics), "hash"),
-            **dict.fromkeys((self.by_heat, self.by_time), "zset"),
+            **dict.fromkeys((self.by_heat, self.by_time, self.keywords), "zset"),
         }
 
 

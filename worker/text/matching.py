@@ -92,10 +92,10 @@ class Query:
     def __init__(self, words: str, whole: bool = False) -> None:
         if len(words) > MAX_QUERY_LENGTH:
             raise SettingsError(f"the words to match are longer than {MAX_QUERY_LENGTH} characters")
-        self._words = [
-            [re.compile(_pattern(form, whole)) for form in forms(word)]
-            for word in dict.fromkeys(fold(words).replace("'", "").split())
-        ]
+        folded = [forms(word) for word in dict.fromkeys(fold(words).replace("'", "").split())]
+        self._words = [[re.compile(_pattern(form, whole)) for form in each] for each in folded]
+        # The forms of one word, for a store that can narrow a search by plain text.
+        self.longest_word = max(folded, key=lambda each: min(map(len, each)), default=set())
 
     def __bool__(self) -> bool:
         return bool(self._words)

@@ -1,6 +1,8 @@
 """Applies filings to the parts of the archive that they touch, in memory."""
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -30,6 +32,12 @@ class ArchiveLimits(Struct, frozen=True):
             raise SettingsError("--archive-days and --archive-documents must be above 0")
 
 
+def _row(each: Placement, now: float) -> Row:
+    story, time = each.story or "", each.time or iso_time(now)
+    sent = each.published, each.source, each.url
+    return Row(each.id, each.title, story, time, *sent, each.duplicate_of, each.cluster)
+
+
 class Draft:
     """Changes the values in `tables`, for the writer to compare with what is stored."""
 
@@ -39,16 +47,16 @@ class Draft:
         self._head = tables.heads.values["head"] = tables.head() or Head()
         self._limits = limits
         self._seconds = limits.days * 86_400
-        self._shrunk: set[str] = (
-            set()
-        )  # stories that have lost a document, and whose labels may still show it
+        self._shrunk: set[str] = set()  # stories whose labels may show a document that they have lost
 
     def apply(self, filing: Filing) -> None:
         tables, withdrawn = self._tables, set(filing.withdrawn)
-        documents = [each for each in filing.documents if each.story and each.id not in withdrawn]
-        known = tables.rows([*(each.id for each in documents), *withdrawn])
+        rows = [
+            _row(each, filing.time) for each in filing.documents if each.story and each.id not in withdrawn
+        ]
+        known = tables.rows([*(row.id for row in rows), *withdrawn])
         tables.stories.load(
-            [each.story for each in (*documents, *known.values()) if each.story]
+            [row.story for row in (*rows, *known.values())]
             + [each.id for each in filing.stories]
             + [id_ for event in filing.events for id_ in (*event.from_, *event.to)]
         )
@@ -57,8 +65,10 @@ class Draft:
             self._erase(row)
         for event in filing.events:
             self._follow(event, filing.time)
-        for each in documents:
-            self._file(each, known.get(each.id), filing.time)
+        for row in rows:
+            if row.id in known:
+                self._replace(known[row.id], row)
+        self._append([row for row in rows if row.id not in known], filing.time)
         for story in filing.stories:
             self._describe(story, withdrawn)
         for id_ in self._shrunk:
@@ -68,60 +78,52 @@ class Draft:
         tables.topics.load(topic.id for topic in filing.topics)
         for topic in filing.topics:
             tables.topics.values[topic.id] = TopicLabel(topic.keywords[:_TOPIC_KEYWORDS], self._head.newest)
-        self._keep_within_limits(filing.time, len(documents) + _MOST_DROPPED)
+        self._keep_within_limits(filing.time, len(rows) + _MOST_DROPPED)
 
     def _dossier(self, story: str) -> Dossier:
         return self._tables.stories.get(story) or self._tables.stories.values.setdefault(story, Dossier())
 
-    def _count(self, row: Row, step: int) -> None:
-        """Notes that a document has joined its story, or with a step of -1 that it has left."""
-        number, dossier = self._tables.documents.values[row.id], self._dossier(row.story)
-        for counts, place in ((dossier.bundles, number), (dossier.hours, hour_of(row.time))):
-            counts[place] = counts.get(place, 0) + step
-            if counts[place] <= 0:
-                del counts[place]
+    def _count(self, rows: Iterable[Row], number: int, step: int) -> None:
+        """Notes that documents of one bundle have joined their stories, or with a step of -1 have left."""
         self.rewritten.add(number)
+        for row in rows:
+            dossier = self._dossier(row.story)
+            for counts, place in ((dossier.bundles, number), (dossier.hours, hour_of(row.time))):
+                if (count := counts.pop(place, 0) + step) > 0:
+                    counts[place] = count
 
-    def _file(self, each: Placement, old: Row | None, now: float) -> None:
-        time, story = each.time or iso_time(now), each.story or ""
-        row = Row(
-            each.id,
-            each.title,
-            story,
-            time,
-            each.published,
-            each.source,
-            each.url,
-            each.duplicate_of,
-            each.cluster,
-        )
-        if old is None:
-            number = self._tables.documents.values[row.id] = self._open_bundle(now)
-            self._tables.bundles.values[number].append(row)
-            self._head.documents += 1
-        else:
-            self._count(old, -1)
-            rows = self._tables.bundles.values[self._tables.documents.values[row.id]]
-            rows[rows.index(old)] = row
-            if old.story != story:
-                self._shrunk.add(old.story)
-        self._count(row, 1)
-
-    def _open_bundle(self, now: float) -> int:
-        """The number of the newest bundle, after starting another if it is full or old."""
+    def _append(self, rows: list[Row], now: float) -> None:
+        """Fills the newest bundle, and starts another whenever that is full or old."""
         tables, head = self._tables, self._head
-        rows, seal = tables.bundles.get(head.newest), tables.seals.get(head.newest)
-        room = min(_BUNDLE_DOCUMENTS, self._limits.documents / _LEAST_BUNDLES)
-        if not (rows and seal and len(rows) < room and now - seal.opened < self._seconds / _LEAST_BUNDLES):
-            head.newest += 1
-            tables.bundles.create(head.newest, [])
-            tables.seals.create(head.newest, Seal(now))
-        return head.newest
+        size = min(_BUNDLE_DOCUMENTS, math.ceil(self._limits.documents / _LEAST_BUNDLES))
+        head.documents += len(rows)
+        while rows:
+            bundle, seal = tables.bundles.get(head.newest), tables.seals.get(head.newest)
+            if not (
+                bundle and seal and len(bundle) < size and now - seal.opened < self._seconds / _LEAST_BUNDLES
+            ):
+                head.newest += 1
+                tables.bundles.create(head.newest, bundle := [])
+                tables.seals.create(head.newest, Seal(now))
+            added, rows = rows[: size - len(bundle)], rows[size - len(bundle) :]
+            bundle += added
+            tables.documents.values.update((row.id, head.newest) for row in added)
+            self._count(added, head.newest, 1)
+
+    def _replace(self, old: Row, new: Row) -> None:
+        number = self._tables.documents.values[old.id]
+        bundle = self._tables.bundles.values[number]
+        bundle[bundle.index(old)] = new
+        self._count([old], number, -1)
+        self._count([new], number, 1)
+        if old.story != new.story:
+            self._shrunk.add(old.story)
 
     def _erase(self, row: Row) -> None:
-        self._count(row, -1)
+        number = self._tables.documents.values.pop(row.id)
+        self._tables.bundles.values[number].remove(row)
+        self._count([row], number, -1)
         self._shrunk.add(row.story)
-        self._tables.bundles.values[self._tables.documents.values.pop(row.id)].remove(row)
         self._head.documents -= 1
 
     def _follow(self, event: Event, now: float) -> None:
@@ -138,13 +140,14 @@ class Draft:
 
     def _merge(self, id_: str, heir_id: str, now: float) -> None:
         old, heir, rows = self._dossier(id_), self._dossier(heir_id), self._tables.timeline(id_)
-        self._tables.documents.load(row.id for row in rows)
         for row in rows:
             row.story = heir_id
-            self._count(row, 1)
+        self.rewritten.update(old.bundles)
+        heir.bundles = dict(Counter(heir.bundles) + Counter(old.bundles))
+        heir.hours = dict(Counter(heir.hours) + Counter(old.hours))
         representative = old.story.representative if old.story else rows[0].id if rows else None
         merger = Merger(id_, len(rows) + old.aged_out, representative, iso_time(now), self._head.newest)
-        heir.mergers += [*old.mergers, merger]
+        heir.mergers += (*old.mergers, merger)
         heir.aged_out += old.aged_out
         heir.broke = min(filter(None, (heir.broke, old.broke)), default=None)
         self._tables.stories.values[id_] = Dossier(heir=heir_id)
@@ -188,38 +191,39 @@ class Draft:
 
     def _keep_within_limits(self, now: float, most: int) -> None:
         tables, head = self._tables, self._head
-        floor = head.documents - most
+        first, floor, excess = head.oldest, head.documents - most, head.documents - self._limits.documents
+        likely = range(first, first + math.ceil(min(excess, most) / _BUNDLE_DOCUMENTS))
+        tables.bundles.load(likely)
+        tables.seals.load(likely)
         while head.oldest <= head.newest and head.documents > floor:
             seal = tables.seals.get(head.oldest)
             if seal and head.documents <= self._limits.documents and now - seal.opened <= self._seconds:
                 break
-            self._drop(head.oldest)
+            head.documents -= len(tables.bundles.get(head.oldest) or ())
             head.oldest += 1
-            if head.oldest % _TOPIC_SWEEP == 0:
-                tables.topics.load_all(bytes.decode)
-                tables.topics.values = {
-                    id_: label for id_, label in tables.topics.values.items() if label.bundle >= head.oldest
-                }
+        self._drop(range(first, head.oldest))
+        if first // _TOPIC_SWEEP < head.oldest // _TOPIC_SWEEP:
+            tables.topics.load_all(bytes.decode)
+            labels = tables.topics.values.items()
+            tables.topics.values = {id_: label for id_, label in labels if label.bundle >= head.oldest}
 
-    def _drop(self, number: int) -> None:
+    def _drop(self, numbers: range) -> None:
         tables = self._tables
-        rows = tables.bundles.get(number) or []
-        tables.stories.load(row.story for row in rows)
-        tables.documents.load(row.id for row in rows)
-        for row in rows:
-            self._count(row, -1)
-            self._dossier(row.story).aged_out += 1
-            del tables.documents.values[row.id]
-        self._head.documents -= len(rows)
-        self.rewritten.add(number)
-        tables.bundles.values.pop(number, None)
-        tables.seals.values.pop(number, None)
-        for row in rows:
-            dossier = self._dossier(row.story)
-            for each in [each for each in dossier.mergers if each.bundle < number]:
-                dossier.mergers.remove(each)
-                self._dossier(each.id).heir = None
-            # Its withdrawal could no longer be traced to the headline.
-            if dossier.story and dossier.story.representative == row.id and dossier.bundles:
-                latest = tables.timeline(row.story)[-1]
-                dossier.story = replace(dossier.story, headline=latest.title, representative=latest.id)
+        bundles = {number: tables.bundles.values.pop(number, []) for number in numbers}
+        tables.stories.load(row.story for rows in bundles.values() for row in rows)
+        for number, rows in bundles.items():
+            tables.seals.values.pop(number, None)
+            tables.documents.delete(row.id for row in rows)
+            self._count(rows, number, -1)
+            for row in rows:
+                self._age(self._dossier(row.story), row, number)
+
+    def _age(self, dossier: Dossier, dropped: Row, number: int) -> None:
+        dossier.aged_out += 1
+        if dossier.story and dossier.story.representative == dropped.id:
+            dossier.story = replace(dossier.story, headline="")  # no withdrawal could find it now
+        if dossier.mergers:
+            for each in dossier.mergers:
+                if each.bundle < number:
+                    self._dossier(each.id).heir = None
+            dossier.mergers = tuple(each for each in dossier.mergers if each.bundle >= number)

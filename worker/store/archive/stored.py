@@ -9,14 +9,15 @@ bundle is the first to go. All else points to bundles by number. Values are Mess
 | `documents` | a document's id  | its bundle's number                              |
 | `stories`   | any story's id   | its Dossier                                      |
 | `topics`    | a topic's id     | its TopicLabel                                   |
-| `by-heat`   | a Card           | its `rank`; only stories of two or more are here |
-| `by-time`   | those stories    | the Unix time of the latest document             |
+| `by-heat`   | a story's id     | its `rank`; only stories of two or more are here |
+| `by-time`   | the same ids     | the Unix time of the latest document             |
+| `keywords`  | a `keyword_line` | 0                                                |
 """
 
 import math
 from collections.abc import Callable
 from datetime import datetime
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeVar
 
 import msgspec
 import zstandard
@@ -24,6 +25,7 @@ from msgspec import Struct
 
 from worker.errors import StoreError
 from worker.model import HEAT_HALF_LIFE_SECONDS, Story
+from worker.text.matching import fold
 
 _Value = TypeVar("_Value")
 
@@ -67,16 +69,16 @@ class Merger(Struct, array_like=True):
     bundle: int  # the newest at the time; the id is forgotten with it
 
 
-class Dossier(Struct, array_like=True, omit_defaults=True):
+class Dossier(Struct, array_like=True, omit_defaults=True, gc=False):
     """All that is kept under a story's id. A lone document's has no `story`; a merged id's, only `heir`."""
 
     bundles: dict[int, int] = {}  # how many of its documents each holds
     hours: dict[int, int] = {}  # and each hour of news time since 1970
-    story: Story | None = None
+    story: Story | None = None  # without a headline, once its document has aged out
     aged_out: int = 0  # how many more it had
     topic: str | None = None  # the last that it had
     broke: str | None = None
-    mergers: list[Merger] = []
+    mergers: tuple[Merger, ...] = ()
     split_from: str | None = None
     heir: str | None = None
 
@@ -86,31 +88,17 @@ class TopicLabel(Struct, array_like=True):
     bundle: int  # the newest when the topic was last in a window; the label is forgotten with it
 
 
-class Card(NamedTuple):
-    """Enough of a story to rank, filter and match it. Cards of one rank are in the order of their ids."""
-
-    id: str
-    last_published: str
-    keywords: str
-
-    @classmethod
-    def of(cls, story: Story) -> "Card":
-        return cls(story.id, story.last_published, " ".join(story.keywords))
-
-    @classmethod
-    def unpack(cls, member: bytes) -> "Card":
-        return cls(*member.decode().split("\n", 2))
-
-    def pack(self) -> bytes:
-        return "\n".join(self).encode()
-
-
 def unix_time(iso: str) -> float:
     return datetime.fromisoformat(iso).timestamp()
 
 
 def hour_of(iso: str) -> int:
-    return int(unix_time(iso) // 3600)
+    return int(unix_time(iso)) // 3600
+
+
+def keyword_line(story: Story) -> str:
+    """Its id, and its keywords as a search reads them."""
+    return story.id + "\n" + fold(" ".join(story.keywords)).replace("'", "")
 
 
 def rank(story: Story) -> float:

@@ -59,6 +59,12 @@ class Table(Generic[Name, Value]):
         """For a field that cannot exist yet."""
         self.stored[name], self.values[name] = None, value
 
+    def delete(self, names: Iterable[Name]) -> None:
+        """For fields that are known to exist, and need not be read."""
+        for name in names:
+            self.stored.setdefault(name, b"unread")
+            self.values.pop(name, None)
+
     def _keep(self, pairs: Iterable[tuple[Name, bytes | None]]) -> None:
         for name, value in pairs:
             self.stored[name] = value

@@ -7,7 +7,7 @@ import msgspec
 
 from worker.model import Story
 from worker.store.archive.draft import ArchiveLimits, Draft
-from worker.store.archive.stored import Card, pack_bundle, rank, unix_time, unpack_dossier
+from worker.store.archive.stored import keyword_line, pack_bundle, rank, unix_time, unpack_dossier
 from worker.store.archive.tables import Name, Table, Tables, Value, in_parts
 from worker.store.connection.connect import Command, PinnedSocket
 from worker.store.keys import Keys
@@ -42,7 +42,7 @@ class ArchiveWriter:
             *_differences(tables.documents, b"%d".__mod__),
             *_differences(tables.stories, _pack),
             *_differences(tables.topics, _pack),
-            *self._orders(tables),
+            *self._indexes(tables),
         ]
 
     def _bundles(self, tables: Tables, numbers: set[int]) -> Iterator[Command]:
@@ -57,28 +57,29 @@ class ArchiveWriter:
             if packed != tables.bundles.stored[number]:
                 yield ("HSET", self._keys.bundles, number, packed)
 
-    def _orders(self, tables: Tables) -> Iterator[Command]:
-        """Keeps the two sorted sets in step with the stories."""
-        outdated: list[Story] = []
-        current: list[Story] = []
-        gone = []
-        for id_, stored in tables.stories.stored.items():
-            dossier = tables.stories.values.get(id_)
-            before, after = (
-                unpack_dossier(stored).story if stored else None,
-                dossier.story if dossier else None,
+    def _indexes(self, tables: Tables) -> Iterator[Command]:
+        """Keeps the sorted sets in step with the stories."""
+        dossiers, keys = tables.stories, self._keys
+        before = {
+            id_: story
+            for id_, each in dossiers.stored.items()
+            if each and (story := unpack_dossier(each).story)
+        }
+        after = {id_: each.story for id_, each in dossiers.values.items() if each.story}
+        entries: dict[str, Callable[[Story], tuple[str, float]]] = {
+            keys.by_heat: lambda story: (story.id, rank(story)),
+            keys.by_time: lambda story: (story.id, unix_time(story.last_published)),
+            keys.keywords: lambda story: (keyword_line(story), 0),
+        }
+        outdated = [story for id_, story in before.items() if story != after.get(id_)]
+        current = [story for id_, story in after.items() if story != before.get(id_)]
+        for key, entry in entries.items():
+            old, new = dict(map(entry, outdated)), dict(map(entry, current))
+            yield from in_parts("ZREM", key, list(old.keys() - new.keys()))
+            changed = new.items() - old.items()
+            yield from in_parts(
+                "ZADD", key, [word for name, score in changed for word in (repr(score), name)]
             )
-            if before != after:
-                outdated += [before] if before else []
-                current += [after] if after else []
-                gone += [] if after else [id_]
-        keys = self._keys
-        yield from in_parts("ZREM", keys.by_heat, [Card.of(each).pack() for each in outdated])
-        yield from in_parts("ZREM", keys.by_time, gone)
-        heats = [(repr(rank(each)).encode(), Card.of(each).pack()) for each in current]
-        times = [(repr(unix_time(each.last_published)), each.id) for each in current]
-        yield from in_parts("ZADD", keys.by_heat, [word for pair in heats for word in pair])
-        yield from in_parts("ZADD", keys.by_time, [word for pair in times for word in pair])
 
 
 def _forget_empty_stories(tables: Tables) -> None:

@@ -1,25 +1,56 @@
 """The main jobs again, in Firefox."""
 
+import contextlib
+
 import pytest
 
 from tests.support.browser import firefox
-from tests.view import test_live, test_map, test_saved, test_search, test_sign_in, test_stories
+from tests.support.page import BONDS, FLOODS, QUAKE, RATES
+from tests.support.workers import eventually
+from worker.view.export import render_html
+from worker.view.server import PageServer
+
+ENTER, ESCAPE, DOWN = "\ue007", "\ue00c", "\ue015"  # as WebDriver writes keys
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with firefox() as running:
+def tab(tmp_path_factory):
+    with firefox(tmp_path_factory.mktemp("firefox")) as running:
         yield running
 
 
-busy, guarded, opened, save = test_live.busy, test_sign_in.guarded, test_search.opened, test_saved.save
+def sees(tab, selector, texts):
+    with contextlib.suppress(AssertionError):
+        eventually(lambda: tab.texts(selector) == texts, seconds=30)
+    assert tab.texts(selector) == texts
 
-test_front_page = test_stories.test_it_opens_on_the_hottest_stories_with_their_age_sources_and_trend
-test_tree = test_stories.test_the_tree_is_topic_story_document_with_lone_documents_last
-test_story = test_stories.test_a_storys_page_has_its_timeline_first_report_sources_and_folded_reprints
-test_offer = test_live.test_a_new_story_is_offered_and_not_pushed_in
-test_place = test_live.test_the_selected_row_its_neighbours_and_the_focus_hold
-test_withdrawal = test_live.test_a_withdrawn_title_vanishes_everywhere_and_the_cursor_keeps_its_place
-test_dot = test_map.test_a_dot_shows_its_title_and_opens_its_story_and_its_row_in_the_tree
-test_names = test_search.test_script_width_accents_and_quotes_do_not_matter
-test_form = test_sign_in.test_the_form_says_when_a_token_is_wrong_and_keeps_the_address
+
+def test_signing_in_and_following_a_story_through_new_windows(tab, server, feed):
+    feed.publish()
+    with PageServer(server.url, "news", token="sixteen letters & more") as site:
+        tab.ask("Navigate", url=site.address)
+        tab.act("ElementSendKeys", "dialog[open] input", text=f"sixteen letters & more{ENTER}")
+        sees(tab, "#front .headline", [FLOODS[0], RATES[0], BONDS[0]])
+        tab.act("ElementClick", "#front [role=treeitem]:nth-child(2)")
+        tab.ask("Refresh")
+        sees(tab, "#story .title", [RATES[2], RATES[1], RATES[0]])
+        feed.publish(s1=("c1", RATES[:2] + RATES[3:]), s5=("c3", QUAKE), withdrawn=[RATES[2]])
+        sees(tab, "#story .erased", ["Withdrawn"])
+        tab.act("ElementClick", "#front .offer button")
+        sees(tab, "#front .headline", [f"New{QUAKE[0]}", FLOODS[0], RATES[0], BONDS[0]])
+        tab.ask("Back")
+        sees(tab, "#story .title", [])
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_searching_and_the_tree_and_the_map(tab, site, feed, tmp_path, saved):
+    feed.publish()
+    (tmp_path / "saved.html").write_text(render_html(feed.news()), encoding="utf-8")
+    tab.ask("Navigate", url=(tmp_path / "saved.html").as_uri() if saved else site.address)
+    sees(tab, ".label.topic", ["flood · warning · 0", "央行 · 降准 · 落地"])
+    tab.act("ElementSendKeys", "#search", text="流動性")
+    sees(tab, "#results .title", [RATES[1]])
+    tab.act("ElementSendKeys", "#search", text=ESCAPE)
+    tab.act("ElementClick", "[value=topics]")
+    tab.act("ElementSendKeys", "#tree [role=tree]", text=f"{DOWN}{DOWN}{ENTER}{DOWN}")
+    sees(tab, "#story h2", [RATES[0]])

@@ -7,9 +7,11 @@ from msgspec import Struct, field
 
 SCHEMA = 1
 
-Status = Literal["usable", "withheld", "canceled"]
+Status = Literal["usable", "embargoed", "withheld", "canceled"]  # `embargoed` is with no time given
+Version = int | float | str | None
 EventType = Literal["created", "merged", "split", "closed", "surging", "breaking"]
 
+FURTHER_NOTICE = "until further notice"  # the embargo of an entry whose own cannot be trusted
 HEAT_HALF_LIFE_SECONDS = 6 * 3600
 
 
@@ -19,17 +21,21 @@ def iso_time(seconds: float) -> str:
 
 
 class Document(Struct, frozen=True, omit_defaults=True):
-    """One version of a report, as its sender wrote it."""
+    """One version of a report, as its sender wrote it. Without a title or a text, it is a notice about one."""
 
     id: str
     title: str = ""
     text: str = ""
-    version: int | float | None = None
-    status: Status = "usable"
+    version: Version = None
+    status: Status | None = None  # None if the sender did not say
     embargo: str | None = None  # ISO 8601, with an offset
     published: str | None = None
     source: str | None = None
     url: str | None = None
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.title or self.text)
 
 
 class Cluster(Struct, frozen=True):

@@ -4,6 +4,7 @@ import pytest
 
 import worker
 from worker import Document
+from worker.model import FURTHER_NOTICE
 from worker.store.keys import Keys
 from worker.wires.entry import document_from_entry
 
@@ -24,11 +25,17 @@ def test_texts_mappings_and_documents(server, client):
     assert mapping == Document("7", "Held", embargo="2030-01-02T00:00:00+00:00")
 
 
-@pytest.mark.parametrize("bad", [7, "\ud800", Document("a", "x", embargo="soon")])
+@pytest.mark.parametrize("bad", [7, "\ud800", Document("a", "x" * 20_000)])
 def test_it_stops_at_a_bad_document_having_sent_those_before(server, client, bad):
     with pytest.raises(worker.InputError, match="document 1"):
         worker.send(["good", bad, "later"], server.url, "desk")
     assert [each.text for each in received(client)] == ["good"]
+
+
+def test_an_unreadable_postponement_is_an_error_and_holds_its_document(server, client):
+    with pytest.raises(worker.InputError, match="embargo"):
+        worker.send([Document("a", embargo="soon")], server.url, "desk")
+    assert received(client) == [Document("a", embargo=FURTHER_NOTICE)]
 
 
 def test_one_text_is_not_sent_letter_by_letter(server):

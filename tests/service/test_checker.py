@@ -26,7 +26,22 @@ def change_the_snapshot(client):
     client.set(key("snapshot"), json.dumps(changed))
 
 
-@pytest.mark.parametrize("damage", [skip_a_seq, announce_again, reject_as_well, change_the_snapshot])
+def change_a_story(client):
+    changed = snapshot(client)
+    changed["stories"][0]["headline"] = "untold"
+    client.set(key("snapshot"), json.dumps(changed))
+
+
+def move_to_another_story(client):
+    changed = snapshot(client)
+    changed["documents"][1]["story"] = "untold"
+    client.set(key("snapshot"), json.dumps(changed))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [skip_a_seq, announce_again, reject_as_well, change_the_snapshot, change_a_story, move_to_another_story],
+)
 def test_damage_is_noticed(server, client, workers, damage):
     ids = send(client, range(5))
     workers.drain(server.url)

@@ -183,7 +183,7 @@ def test_a_server_without_persistence_gets_a_warning(server, client, workers):
 
 
 def test_state_from_a_later_release_is_left_alone(server, client, workers):
-    client.hset(key("state"), "format", 2)
+    client.hset(key("state"), "format", 3)
     worker = workers.start(server.url)
     assert worker.wait() == 4
-    assert client.hgetall(key("state")) == {b"format": b"2"}
+    assert client.hgetall(key("state")) == {b"format": b"3"}

@@ -89,7 +89,8 @@ def test_a_bad_entry_alone_is_rejected_with_its_content(server, client, workers)
 
     result = wirecluster("resend", "--redis", server.url)
     assert (result.returncode, len(result.stdout.splitlines())) == (3, 5)
-    assert [fields for _, fields in client.xrange(key("in"))][-5:] == bad[:5]
+    marked = [fields | {b"resent_from": entry} for fields, entry in zip(bad, entries, strict=True)]
+    assert [fields for _, fields in client.xrange(key("in"))][-5:] == marked[:5]
     assert client.xlen(key("rejected")) == 1
 
 

@@ -1,7 +1,5 @@
 """The process that each feed's is forked from, and the container that they all share."""
 
-import threading
-
 import pytest
 
 from tests.support.checker import check, key, send
@@ -18,6 +16,10 @@ from worker.service.worker_options import WorkerOptions
 from worker.settings import ClusterSettings
 
 MB = 2**20
+
+
+def finish(engine):
+    eventually(lambda: [*engine.poll(), not engine.busy][-1])
 
 
 def test_one_feeds_crash_touches_no_other_feeds_process(server, client, workers):
@@ -75,20 +77,20 @@ def fork(tmp_path):
 
 def test_an_allocation_that_would_fill_the_container_fails_in_its_own_process(tmp_path, fork):
     fill(tmp_path, 1000 * MB, 800 * MB)
-    fork("harmless").finish(threading.Event())
+    finish(fork("harmless"))
     with pytest.raises(EngineFailure, match="MemoryError") as failure:
-        fork("swell").finish(threading.Event())
+        finish(fork("swell"))
     assert failure.value.cause == "memory"
 
 
 def test_in_a_nearly_full_container_only_the_largest_process_is_ended(tmp_path, fork):
     fill(tmp_path, "max", 0)
     small, large = fork("harmless"), fork("swell")
-    small.finish(threading.Event())
+    finish(small)
     eventually(lambda: resident_bytes(large._pid or 0) > 200 * MB)
     fill(tmp_path, 1000 * MB, 950 * MB)
     with pytest.raises(EngineFailure, match="container"):
-        large.finish(threading.Event())
+        finish(large)
     assert list(small.poll()) == []
 
 

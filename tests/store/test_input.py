@@ -15,7 +15,7 @@ def test_every_entry_is_read_or_counted_as_lost(server, client, monkeypatch, see
     chance, added, read, lost = random.Random(seed), [], [], 0
     client.xgroup_create(KEYS.input, GROUP, mkstream=True)
     with connect(server.url) as connection:
-        source = module.Input(connection.line(KEYS), KEYS, "0-0", 0)
+        source = module.Input(connection.pinned_socket(KEYS), KEYS, "0-0", 0)
         for step in [*chance.choices(["add", "trim", "delete", "read"], k=150), "read", "read"]:
             if step == "add":
                 added += [client.xadd(KEYS.input, {"a": 1}).decode() for _ in range(chance.randint(1, 5))]

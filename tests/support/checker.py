@@ -5,6 +5,7 @@ from collections import Counter
 
 from tests.support.workers import eventually
 
+_MOST_LAG = 50  # windows
 TOPICS = {
     "flood": "river rain levee rescue boats villages evacuated",
     "rates": "bank inflation bonds yields lending currency",
@@ -54,9 +55,13 @@ class Checker:
     def __init__(self):
         self.seq = 0
         self.after = "0-0"
-        self.view = {}  # after every update
+        self.view = {}  # each document's topic, after every update
         self.window = {}  # after the window updates only
-        self.at_window = ({}, {})  # both, as of the last window update
+        self.kin = {}  # each document's story and original, after every update
+        self.stories = {}  # of the last window
+        self.history = {}  # each document's last story in a window, until it is withdrawn
+        self.withdrawn = set()
+        self.unsaved = {}  # by its seq, each window since the snapshot's, as a snapshot must show it
         self.last_window = None
         self.announced = Counter()
         self.entered = Counter()
@@ -72,43 +77,84 @@ class Checker:
             for each in (update if update["type"] == "window" else self.last_window or {}).get("clusters", [])
         }
         assert set(assignments.values()) <= clusters | {None}
+        self.kin |= {each["id"]: (each["story"], each["duplicate_of"]) for each in update["assignments"]}
+        self.withdrawn.difference_update(assignments)
         if update["type"] == "arrival":
             assert set(update) == {"schema", "feed", "seq", "type", "time", "assignments", "update_id"}
             assert not any(id_ in self.view for id_ in assignments), "announced twice"
             self.announced.update(list(assignments))
             self.view |= assignments
             return
-        for each in update["removed"]:
-            assert each["id"] in self.view and each["id"] not in assignments
-            del self.view[each["id"]]
-            self.window.pop(each["id"], None)
-            self.removed[each["id"]] += 1
+        self._remove(update["removed"], assignments)
         self.entered.update(id_ for id_ in assignments if id_ not in self.window)
         self.view |= assignments
         self.window |= assignments
-        self.last_window, self.at_window = update, (dict(self.view), dict(self.window))
+        self._apply_stories(update)
+        self.last_window = update
+        self.unsaved[self.seq] = (update, dict(self.view), dict(self.window), dict(self.kin), self.stories)
+
+    def _remove(self, removals, assignments):
+        for each in removals:
+            id_, withdrawn = each["id"], each["reason"] == "withdrawn"
+            assert id_ in self.view or (withdrawn and id_ in self.history), "removed, but never had"
+            assert id_ not in assignments
+            for table in (self.view, self.window, self.kin):
+                table.pop(id_, None)
+            self.removed[id_] += 1
+            if withdrawn:
+                self.history.pop(id_, None)
+                self.withdrawn.add(id_)
+
+    def _apply_stories(self, update):
+        for event in update["story_events"]:
+            if event["type"] == "merged":
+                heirs = dict.fromkeys(event["from"], event["to"][0])
+                self.history |= {id_: heirs[story] for id_, story in self.history.items() if story in heirs}
+        self.history |= {each["id"]: each["story"] for each in update["assignments"]}
+        for each in update["stories"]:
+            assert each != self.stories.get(each["id"]), "a story that has not changed"
+        present = {self.kin[id_][0] for id_ in self.window}
+        stories = self.stories | {each["id"]: each for each in update["stories"]}
+        self.stories = {id_: each for id_, each in stories.items() if id_ in present}
+        named = [each[name] for each in update["stories"] for name in ("first", "latest", "representative")]
+        named += [id_ for each in update["clusters"] for id_ in each["representatives"]]
+        assert self.withdrawn.isdisjoint(named), "a label names a withdrawn document"
+        assert {self.kin[id_][1] for id_ in self.window} <= {None, *self.window}, "an original has left"
 
     def compare(self, snapshot):
+        """Only the snapshot of a large window may lag, and not behind a withdrawal."""
+        update, view, window, kin, stories = self.unsaved[snapshot["seq"]]
+        self.unsaved = {seq: each for seq, each in self.unsaved.items() if seq >= snapshot["seq"]}
+        for later, _, documents, *_ in list(self.unsaved.values())[1:]:
+            assert len(documents) > 2000 and all(each["reason"] == "expired" for each in later["removed"])
         documents = {each["id"]: each["cluster"] for each in snapshot["documents"]}
         provisional = {each["id"]: each["cluster"] for each in snapshot["provisional"]}
-        assert (documents | provisional, documents) == self.at_window, "the updates do not add up"
-        for name in ("seq", "time", "clusters"):
-            assert snapshot[name] == self.last_window[name]
+        assert (documents | provisional, documents) == (view, window), "the updates do not add up"
+        listed = [*snapshot["documents"], *snapshot["provisional"]]
+        assert {each["id"]: (each["story"], each["duplicate_of"]) for each in listed} == kin
+        assert all(stories.get(each["id"]) == each for each in snapshot["stories"]), "a story was not told"
+        sizes = Counter(each["story"] for each in snapshot["documents"] if each["story"])
+        told = {each["id"]: each["size"] for each in snapshot["stories"]}
+        assert all(size <= told.get(id_, 1) for id_, size in sizes.items()) and told.keys() <= sizes.keys()
+        assert view.keys().isdisjoint(snapshot["withdrawn"])
+        for name in ("seq", "time", "clusters", "update_id", "epoch"):
+            assert snapshot[name] == update[name]
 
     def follow(self, client, feed="news"):
         """Reads what is new, and holds it against the snapshot of the same instant."""
         pipeline = client.pipeline(transaction=True)
         pipeline.xrange(key("updates", feed), f"({self.after}").get(key("snapshot", feed))
         entries, stored = pipeline.execute()
-        window_id = None
+        window = self.last_window
         for id_, fields in entries:
-            self.apply(json.loads(fields[b"json"]))
+            update = json.loads(fields[b"json"])
+            self.apply(update)
             self.after = id_.decode()
-            if self.last_window and self.last_window["seq"] == self.seq:
-                window_id = self.after
-        if window_id:
+            assert update["update_id"] == self.after
+            if len(self.unsaved) > _MOST_LAG:
+                del self.unsaved[min(self.unsaved)]
+        if self.last_window is not window:
             self.compare(json.loads(stored))
-            assert json.loads(stored)["update_id"] == window_id
         return self
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from worker.model import Document
+from worker.model import FURTHER_NOTICE, Document
 from worker.wires.entry import document_from_entry, entry_from_document
 from worker.wires.fields import RANKS
 from worker.wires.record import document_from_record
@@ -31,7 +31,7 @@ def nested(levels):
     [
         entry(id="a", title="降准", text=" <p>正文</p>"),
         entry(id=" a ", headline="降准", body=" <p>正文</p>", picture=b"\xff\xd8", embargo=""),
-        entry(ID="a", Title="降准", text="", Content=" <p>正文</p>", status="Usable"),
+        entry(ID="a", Title="降准", text="", Content=" <p>正文</p>", status="4"),
         entry(json='\ufeff {"id": "a", "title": "降准", "content": " <p>正文</p>", "url": null}'),
         entry(body='{"uri": "a", "headlines": [{"value": "降准"}], "bodies": [{"value": " <p>正文</p>"}]}'),
     ],
@@ -59,6 +59,60 @@ def test_a_withdrawal_needs_only_an_id():
     assert document_from_entry(entry(id="a", status="cancelled")) == Document("a", status="canceled")
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        entry(id="a", status="canceled", version="9" * 500),
+        entry(id="a", status="canceled", embargo="2030-01-01T08:00"),
+        entry(id="a", status="canceled", text="撤稿".encode("gbk"), source="新华社".encode("gbk")),
+        entry(id="a", status="canceled", text="x" * MAX_DOCUMENT_BYTES),
+        entry(id="a", status="canceled", **{f"f{n}": "" for n in range(MAX_FIELDS)}),
+        entry(id="a", status="usable", pubstatus="stat:Canceled"),
+        entry(id="a", status="nonsense", 状态="撤稿"),
+        [(b"id", b"a"), (b"status", b"canceled"), (b"status", b"usable")],
+        entry(json='{"id": "a", "status": "canceled", "text": "撤稿"}'.encode("gbk")),
+        entry(json='{"id": "a", "status": "canceled", "title": ["x"], "version": {}}'),
+        entry(json='{"id": "a", "status": "canceled", "text": "cut sh'),
+        entry(json='{"id": "a", "status": "canceled", "text": "%s"}' % ("x" * MAX_DOCUMENT_BYTES)),
+        entry(json='{"uri": "a", "pubstatus": "canceled", "type": "picture"}'),
+        entry(json='{"uri": "https://x/?et=1", "altids": {"itemid": "a"}, "pubstatus": "canceled"}'),
+    ],
+)
+def test_a_readable_id_and_a_kill_take_effect_whatever_else_is_wrong(fields):
+    kill = document_from_entry(fields)
+    assert (kill.id, kill.status) == ("a", "canceled")
+
+
+@pytest.mark.parametrize(
+    ("fields", "held"),
+    [
+        (entry(id="a", embargo="after lunch"), {"embargo": FURTHER_NOTICE}),
+        (entry(id="a", embargo="2020-01-01T00:00Z", text=b"\xff"), {"embargo": FURTHER_NOTICE}),
+        (entry(json='{"id": "a", "embargo": "2030-01-01T00:00Z", "text": "cut'), {"embargo": FURTHER_NOTICE}),
+        (entry(id="a", text="secret", status="draft", version="2"), {"status": "withheld", "version": 2}),
+        (entry(id="a", text=b"\xff", status="usable"), None),
+        (entry(json='{"id": "a"}, {"id": "b", "status": "canceled"'), None),
+    ],
+)
+def test_a_refused_entry_still_holds_its_id_and_releases_nothing(fields, held):
+    with pytest.raises(Refusal) as caught:
+        document_from_entry(fields)
+    assert caught.value.notice == (held and Document("a", **held))
+    assert not held or document_from_entry(entry_from_document(caught.value.notice)) == caught.value.notice
+
+
+@pytest.mark.parametrize(
+    ("written", "read"), [("1.10", "1.10"), ("1.5", 1.5), ("2.0", 2), ("0", 0), ('"2a"', "2a")]
+)
+def test_a_version_keeps_its_spelling(written, read):
+    assert document_from_entry(entry(json=f'{{"text": "x", "version": {written}}}')).version == read
+
+
+def test_the_later_of_two_embargoes_counts():
+    fields = entry(text="x", embargo="2020-01-01T00:00Z", embargoed_until="2030-01-01T00:00Z")
+    assert document_from_entry(fields).embargo.startswith("2030")
+
+
 def test_an_embargo_takes_the_given_zone():
     fields = entry(text="x", embargo="2030-01-02 08:00")
     assert document_from_entry(fields, ZoneInfo("Asia/Shanghai")).embargo == "2030-01-02T08:00:00+08:00"
@@ -68,19 +122,17 @@ def test_an_embargo_takes_the_given_zone():
     ("fields", "kind"),
     [
         (entry(id="a", text=" \n"), "no_text"),
-        (entry(id="a", embargo="2030-01-01T00:00Z"), "no_text"),
+        (entry(embargo="2030-01-01T00:00Z"), "no_text"),
         (entry(status="canceled"), "bad_field"),
         (entry(text="secret", status="draft"), "bad_field"),
-        (entry(text="secret", version="nan"), "bad_field"),
-        (entry(text="secret", version="9" * 5000), "bad_field"),
+        (entry(text="secret", version="9" * 5000), "too_large"),
         (entry(json='{"text": {"a": 1}, "title": ["secret"]}'), "bad_field"),
         (entry(text=b"secret \xff"), "bad_encoding"),
         (entry(json='{"text": "secret \\ud800"}'), "bad_encoding"),
         (entry(json="{secret"), "bad_json"),
         (entry(body='{"text": "secret", "embargo": "2030'), "bad_json"),
         (entry(text="secret", embargo="2030-01-01T00:00"), "bad_embargo"),
-        (entry(text="secret", status="embargoed"), "bad_embargo"),
-        (entry(json='{"headline": "secret", "embargoed": true}'), "bad_embargo"),
+        (entry(json='{"headline": "secret", "embargoed": ["2030"]}'), "bad_embargo"),
         (entry(json='{"uri": "a", "type": "picture", "headline": "secret"}'), "not_text"),
         (entry(text="x" * MAX_DOCUMENT_BYTES), "too_large"),
         (entry(title="secret" * 2000), "too_large"),

@@ -95,7 +95,7 @@ def command(
 
     Reads all that feed does. Corrections, withdrawals and embargoes apply as they would in a feed.
     """
-    from worker.client.clustering import cluster
+    from worker.client.clustering import cluster_checked
 
     _check_output(csv_path, sources)
     _check_output(html_path, sources)
@@ -106,9 +106,7 @@ def command(
     if reporter.problems and not documents:
         reporter.finish()
     with reporter.progress("Clustering"):
-        # An embargo notice without any text can be read, but a worker would reject it.
-        stories = [each for each in documents if each.title or each.text or each.status != "usable"]
-        window = cluster(stories, clustering)
+        window = cluster_checked(documents, clustering, reporter.show)
 
     if csv_path is not None:
         _write(csv_path, assignments_csv(window))

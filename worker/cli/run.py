@@ -28,7 +28,10 @@ def feed_names(values: tuple[str, ...]) -> tuple[str, ...]:
 @timezone_option
 @option("--drain", is_flag=True, help="Work through what is in the stream, publish it, and exit.")
 @option("--lease", default=10.0, metavar="SECONDS", help="How long a dead worker keeps a feed.")
-@option("--history", type=click.IntRange(1, 10**9), default=1000, metavar="N", help="Updates to keep.")
+@option("--history", type=click.IntRange(1, 10**9), default=100_000, metavar="N", help="Updates to keep.")
+@option("--history-mb", type=click.IntRange(1), default=64, metavar="MB", help="The most that they may take.")
+@option("--archive-days", default=30.0, metavar="DAYS", help="How long the archive keeps a document.")
+@option("--archive-documents", default=300_000, metavar="N", help="The most documents in the archive.")
 @option("--timeout", default=60.0, metavar="SECONDS", help="Clustering that takes longer has hung.")
 @option("--max-memory", type=click.IntRange(1), metavar="MB", help="The most for one feed's clustering.")
 @option("--metrics", default="127.0.0.1:9464", metavar="HOST:PORT|off", help="Metrics and health checks.")
@@ -48,6 +51,9 @@ def command(
     drain: bool,
     lease: float,
     history: int,
+    history_mb: int,
+    archive_days: float,
+    archive_documents: int,
     timeout: float,
     max_memory: int | None,
     metrics: str,
@@ -57,6 +63,8 @@ def command(
     from worker.service import logs
     from worker.service.supervisor import serve
     from worker.service.worker_options import WorkerOptions
+    from worker.store.archive.writer import ArchiveLimits
+    from worker.store.state import Retention
     from worker.window.schedule import WindowRule
 
     options = WorkerOptions(
@@ -65,7 +73,7 @@ def command(
         clustering=clustering,
         timezone=timezone,
         lease_seconds=lease,
-        history=history,
+        retention=Retention(history, history_mb * 2**20, ArchiveLimits(archive_days, archive_documents)),
         timeout_seconds=timeout,
         max_memory_mb=max_memory,
         drain=drain,

@@ -10,6 +10,7 @@ from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.producer import Producer
 from worker.wires.record import document_from_record, record_of
+from worker.wires.refusal import Refusal
 
 
 def send(
@@ -24,8 +25,8 @@ def send(
     Each is added once, even if a connection breaks, and any replicas have it when this returns. `documents`
     may be endless. `timezone` is for times that have none.
 
-    Raises `InputError` at the first unreadable document, having sent those before it, and `StoreError` if
-    Redis cannot be reached at first, or later for a minute.
+    Raises `InputError` at the first unreadable document, having sent those before it and any hold on its own
+    id, and `StoreError` if Redis cannot be reached at first, or later for a minute.
     """
     if isinstance(documents, (str, bytes, Mapping, Document)):
         raise InputError(f"expected a list of documents, not one {type(documents).__name__}")
@@ -45,5 +46,7 @@ def _checked(items: Iterable[object], timezone: tzinfo | None) -> Iterator[Docum
     for position, item in enumerate(items):
         try:
             yield document_from_record(record_of(item), timezone)
-        except InputError as error:
+        except Refusal as error:
+            if error.notice:
+                yield error.notice
             raise InputError(f"document {position}: {error}") from error

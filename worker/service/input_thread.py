@@ -3,47 +3,54 @@
 import queue
 import threading
 from collections import deque
+from collections.abc import Callable
 from datetime import tzinfo
 
-from worker.model import Document
 from worker.store.input import Batch, Input
+from worker.store.rejected import without_resend_mark
 from worker.window.changes import Fields
+from worker.window.feed_state import Reading
 from worker.wires.entry import document_from_entry
 from worker.wires.refusal import Refusal
 
 
-def parse(fields: Fields, timezone: tzinfo | None) -> Document | Refusal:
+def read_entry(entry: str, fields: Fields, timezone: tzinfo | None) -> Reading:
+    fields, resent_from = without_resend_mark(fields)
+    document = fault = None
     try:
-        return document_from_entry(dict(zip(fields[::2], fields[1::2], strict=True)), timezone)
+        document = document_from_entry(list(zip(fields[::2], fields[1::2], strict=True)), timezone)
     except Refusal as refusal:
-        return refusal
+        document, fault = refusal.notice, (refusal.kind, str(refusal))
     except Exception as error:  # not even a fault of ours lets one entry stop the feed
-        return Refusal("poison", f"reading it raised {type(error).__name__}")
+        fault = "poison", f"reading it raised {type(error).__name__}"
+    return Reading(entry, fields, document, fault, resent_from)
 
 
 class InputThread:
-    def __init__(self, source: Input, timezone: tzinfo | None, wake: threading.Event) -> None:
-        self.asked = False
+    """`ask` for a batch, and `poll` for it once `wake` has been called."""
+
+    def __init__(self, source: Input, timezone: tzinfo | None, wake: Callable[[], None]) -> None:
         self.holding = False  # has entries that `poll` has not yet handed over
+        self._asked = False
         self._source = source
         self._timezone = timezone
         self._wake = wake
         self._requests: queue.SimpleQueue[bool] = queue.SimpleQueue()
-        self._results: deque[tuple[Batch, list[Document | Refusal]] | Exception] = deque()
+        self._results: deque[tuple[Batch, list[Reading]] | Exception] = deque()
         threading.Thread(target=self._run, daemon=True).start()
 
     def ask(self) -> None:
-        if not self.asked:
-            self.asked = True
+        if not self._asked:
+            self._asked = True
             self._requests.put(True)
 
-    def poll(self) -> tuple[Batch, list[Document | Refusal]] | None:
+    def poll(self) -> tuple[Batch, list[Reading]] | None:
         if not self._results:
             return None
         result = self._results.popleft()
         if isinstance(result, Exception):
             raise result
-        self.asked = self.holding = False
+        self._asked = self.holding = False
         return result
 
     def close(self) -> None:
@@ -52,10 +59,13 @@ class InputThread:
     def _run(self) -> None:
         while self._requests.get():
             try:
-                batch = self._source.read()
-                self.holding = bool(batch.entries)
-                self._results.append((batch, [parse(fields, self._timezone) for _, fields in batch.entries]))
+                self._results.append(self._read())
             except Exception as error:
                 self._results.append(error)
-            self._wake.set()
+            self._wake()
         self._source.close()
+
+    def _read(self) -> tuple[Batch, list[Reading]]:
+        batch = self._source.read()
+        self.holding = bool(batch.entries)
+        return batch, [read_entry(*entry, self._timezone) for entry in batch.entries]

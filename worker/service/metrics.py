@@ -1,7 +1,7 @@
 """The worker's Prometheus metrics. All are labelled by feed, and none by cluster or document."""
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from prometheus_client import (
     CollectorRegistry,
@@ -12,9 +12,8 @@ from prometheus_client import (
     disable_created_metrics,
 )
 
-from worker.model import Event, Metrics, Story
-from worker.window.records import OUTCOMES
-from worker.window.tally import Tally
+from worker.model import Snapshot, Window
+from worker.window.tally import OUTCOMES, Tally
 
 _SECONDS = (0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 7.5, 10, 15, 30, 60, 120, 300, 900)
 FAILURES = ("crash", "timeout", "memory")
@@ -85,6 +84,7 @@ class Monitor:
         for reason, count in tally.rejections.items():
             self.rejections.labels(feed, reason).inc(count)
         self.lost.labels(feed).inc(tally.lost)
+        self.lost_rejections.labels(feed).inc(tally.lost_rejections)
         delays = {self.arrival_delay: tally.announced, self.publish_delay: tally.clustered}
         for histogram, arrivals in delays.items():
             observe = histogram.labels(feed).observe
@@ -92,11 +92,14 @@ class Monitor:
                 observe(max(0.0, now - arrival))
         for window in tally.windows:
             self.windows.labels(feed).inc()
-            for stage, seconds in window.stages.items():
+            for stage, seconds in window.metrics.stages.items():
                 self.stages.labels(feed, stage).observe(seconds)
+            for event in window.story_events:
+                self.story_events.labels(feed, event.type).inc()
             self.show(feed, window, now)
 
-    def show(self, feed: str, window: Metrics, published: float) -> None:
+    def show(self, feed: str, shown: Window | Snapshot, published: float) -> None:
+        window, stories = shown.metrics, shown.stories
         self.last_publish.labels(feed).set(published)
         self.clusters.labels(feed).set(window.clusters)
         self.size.labels(feed).set(window.documents)
@@ -104,14 +107,8 @@ class Monitor:
         self.unassigned.labels(feed).set(window.unassigned)
         self.duplicates.labels(feed).set(window.duplicates)
         self.quality.labels(feed).set(window.quality)
-
-    def show_stories(self, feed: str, stories: Sequence[Story]) -> None:
         self.stories.labels(feed).set(len(stories))
         self.breaking.labels(feed).set(sum(each.breaking for each in stories))
-
-    def count_story_events(self, feed: str, events: Iterable[Event]) -> None:
-        for event in events:
-            self.story_events.labels(feed, event.type).inc()
 
     def disown(self, feed: str) -> None:
         """Drops the feed's gauges, which would otherwise contradict its next owner's."""

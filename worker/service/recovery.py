@@ -17,9 +17,8 @@ from worker.service.engine_process.poison import find_poison
 from worker.service.feed_loop import FeedLoop
 from worker.store.connection.connect import REDIS_ERRORS
 from worker.store.keys import Keys
+from worker.window.accounts import digest
 from worker.window.changes import Changes
-from worker.window.feed_state import FeedState
-from worker.window.records import digest
 
 DRAIN_PATIENCE_SECONDS = 60  # a drain is a finite job, so unlike the service it gives up
 _FIRST_PAUSE_SECONDS = 0.05
@@ -29,6 +28,8 @@ _WORDS = {"crash": "crashed", "timeout": "hung", "memory": "ran out of memory"}
 
 
 class OwnedFeed:
+    """Runs one FeedLoop after another, on a thread of its own."""
+
     def __init__(
         self, context: WorkerContext, keys: Keys, engine: EngineProcess, ended: threading.Event
     ) -> None:
@@ -43,6 +44,8 @@ class OwnedFeed:
         self._log = structlog.get_logger().bind(feed=keys.feed)
         self._doubtful: tuple[str, Changes] | None = None
         self._engine_failures = 0  # since the last window
+        self._failure: EngineFailure | None = None  # one whose cause must be looked for
+        self._failed_warm = False
         self._pause = 0.0
         self._failing_since: float | None = None
         threading.Thread(target=self._run, daemon=True).start()
@@ -55,8 +58,6 @@ class OwnedFeed:
         try:
             while not self.drained and not self.stopping.wait(self._pause):
                 self._attempt()
-        except Stopped:
-            pass
         except WireclusterError as error:
             self.error = error
         finally:
@@ -65,19 +66,25 @@ class OwnedFeed:
             self._ended.set()
 
     def _attempt(self) -> None:
+        """Loads the feed, and either runs it or looks for the cause of the engine's failures."""
         loop = None
         try:
             with ExitStack() as resources:
-                loop = FeedLoop(self._context, self._keys, resources)
-                if self._doubtful and self._doubtful[0] == loop.state.commit_id:
-                    loop.report(self._doubtful[1])
-                self._doubtful = None
+                loop = FeedLoop(self._context, self._keys, resources, self.stopping)
+                doubtful, self._doubtful = self._doubtful, None
+                loop.open(doubtful)
                 try:
-                    loop.run(self.engine, self.stopping)
-                    self.drained = not self.stopping.is_set()
+                    if self._failure is None:
+                        loop.run(self.engine)
+                    else:
+                        self._search(loop, self._failure)
                 except EngineFailure as failure:
-                    self._recover(loop, failure)
-        except (Stopped, WireclusterError):
+                    self._note_failure(loop, failure)
+                except Stopped:
+                    pass
+                loop.close()
+                self.drained = loop.drained
+        except WireclusterError:
             raise
         except Exception as error:
             if loop is not None:
@@ -97,22 +104,22 @@ class OwnedFeed:
         if self._context.options.drain and time.monotonic() - self._failing_since > DRAIN_PATIENCE_SECONDS:
             raise StoreError(f"cannot drain {self._keys.feed}: {error}")
 
-    def _recover(self, loop: FeedLoop, failure: EngineFailure) -> None:
+    def _note_failure(self, loop: FeedLoop, failure: EngineFailure) -> None:
         """One failure may be chance, such as a kill from outside. The second in a row starts a search."""
         self._context.monitor.failures.labels(self._keys.feed, failure.cause).inc()
         self._log.warning(f"the clustering process {_WORDS[failure.cause]}", cause=str(failure))
-        was_ready = self.engine.ready
+        self._failed_warm = self.engine.ready
         self._replace_engine()
         self._engine_failures = 1 if loop.windows else self._engine_failures + 1
+        self._failure = failure if self._engine_failures > 1 else None
         self._pause = 0.0
-        loop.commit()
-        if self._engine_failures < 2:
-            return
-        documents = [each.document for each in loop.feed.live().values()]
-        guilty = find_poison(documents, partial(self._trial, loop.feed)) if was_ready else []
+
+    def _search(self, loop: FeedLoop, failure: EngineFailure) -> None:
+        """Expels the documents that are to blame. If none is, pauses for longer each time."""
+        guilty = find_poison(loop.suspects(), partial(self._trial, loop)) if self._failed_warm else []
         for document, cause in guilty:
             loop.expel(document, f"clustering {_WORDS[cause.cause]} on this document: {cause}")
-        loop.commit()
+        self._failure = None
         if guilty:
             self._engine_failures = 1
         elif self._engine_failures > 2:
@@ -121,22 +128,24 @@ class OwnedFeed:
             self._log.error(
                 "clustering keeps failing, and no document is to blame: see --timeout and --max-memory"
             )
-            self._pause = min(_ENGINE_PAUSE_SECONDS, self._engine_failures - 2)
+            loop.wait(self.engine, min(_ENGINE_PAUSE_SECONDS, self._engine_failures - 2))
 
-    def _trial(self, feed: FeedState, documents: Sequence[Document], hasty: bool) -> EngineFailure | None:
-        keyed = {digest(document): Received(document, time.time()) for document in documents}
+    def _trial(self, loop: FeedLoop, documents: Sequence[Document], hasty: bool) -> EngineFailure | None:
+        received = {digest(document): Received(document, time.time()) for document in documents}
         engine, limit = self.engine, self._context.options.timeout_seconds
         engine.timeout_seconds = max(limit / 10, min(limit, 1.0)) if hasty else limit
         try:
             engine.keep_only(())
-            engine.restore(feed.remembered())
-            engine.read(keyed, keyed)
-            engine.recluster(list(keyed), time.time())
-            engine.finish(self.stopping)
+            engine.restore(loop.remembered)
+            engine.read(received, received)
+            engine.recluster(list(received), time.time())
+            loop.wait(engine)
         except EngineFailure as failure:
             self._replace_engine()
             return failure
-        engine.timeout_seconds = limit
+        finally:
+            engine.timeout_seconds = limit
+        engine.keep_only(())  # a trial's documents have the wrong times
         return None
 
     def _replace_engine(self) -> None:

@@ -7,6 +7,7 @@ from datetime import tzinfo
 
 from worker.errors import SettingsError
 from worker.settings import ClusterSettings
+from worker.store.state import Retention
 from worker.window.schedule import WindowRule
 
 
@@ -17,7 +18,7 @@ class WorkerOptions:
     clustering: ClusterSettings = field(default_factory=ClusterSettings)
     timezone: tzinfo | None = None
     lease_seconds: float = 10.0
-    history: int = 1000
+    retention: Retention = field(default_factory=Retention)
     timeout_seconds: float = 60.0
     max_memory_mb: int | None = None
     drain: bool = False

@@ -2,50 +2,55 @@
 -- One commit of a feed: all of it or none. Redis has no rollback, so everything that could fail is checked
 -- before the first write. It may run on a full server, because it is what trims the input.
 --
--- KEYS  1 lease, 2 state, 3 input, 4 updates, 5 snapshot, 6 metrics, 7 rejected
+-- KEYS  1 lease, 2 state, 3 input, and then the others that a commit may write
 -- ARGV  1 the worker's token        2 the previous commit's id, or ''
 --       3 the mirror group's name   4 '1' to create that group
 --       5 the cursor                6 its position
 --       7 the first input entry that the worker still needs
---       8... the writes, each as its number of words and then the words
-local lease, state, input = KEYS[1], KEYS[2], KEYS[3]
+--       8 the writes, packed: each is its key's number, its count of words, and each word after its length
 local group, cursor, position, keep_from = ARGV[3], ARGV[5], ARGV[6], ARGV[7]
 
-local types = { 'string', 'hash', 'stream', 'stream', 'string', 'stream', 'stream' }
-for i, key in ipairs(KEYS) do
-  local found = redis.call('TYPE', key).ok
-  if found ~= 'none' and found ~= types[i] then
-    return redis.error_reply('WRONGTYPE ' .. key .. ' is a ' .. found .. ', and must be a ' .. types[i])
+-- Some proxies insist that each call spells out its command and its key, so commit.py writes a line here for
+-- each key: its wanted type, its real one, and a function for each command.
+local keys = {
+-- KEYS
+}
+for i, key in ipairs(keys) do
+  if key.found ~= 'none' and key.found ~= key.type then
+    return redis.error_reply('WRONGTYPE ' .. KEYS[i] .. ' is a ' .. key.found .. ', and must be a ' .. key.type)
   end
 end
-if redis.call('GET', lease) ~= ARGV[1] then
-  return redis.error_reply('FENCED this worker does not hold the lease')
+-- A full server may evict the lease. The previous commit's id alone lets only one of two writers through.
+local holder = redis.call('GET', KEYS[1])
+if holder and holder ~= ARGV[1] then
+  return redis.error_reply('FENCED another worker holds the lease')
 end
-if (redis.call('HGET', state, 'commit') or '') ~= ARGV[2] then
+if (redis.call('HGET', KEYS[2], 'commit') or '') ~= ARGV[2] then
   return redis.error_reply('STALE the stored checkpoint is not the one that this worker knows')
 end
 
-local writes, at = {}, 8
-while at <= #ARGV do
-  local last = at + tonumber(ARGV[at])
-  writes[#writes + 1] = { unpack(ARGV, at + 1, last) }
-  at = last + 1
+local function denied(name, key, ...)
+  return not redis.acl_check_cmd(name, key, ...)
+    and redis.error_reply('NOPERM this user may not run ' .. name .. " on the feed's keys")
 end
-local housekeeping = {
-  { 'XGROUP', 'CREATE', input, group, cursor }, { 'XGROUP', 'SETID', input, group, cursor },
-  { 'XINFO', 'GROUPS', input }, { 'XPENDING', input, group }, { 'XTRIM', input, 'MINID', keep_from },
-}
-for _, commands in ipairs({ writes, housekeeping }) do
-  for _, command in ipairs(commands) do
-    if not redis.acl_check_cmd(unpack(command)) then
-      return redis.error_reply('NOPERM this user may not run ' .. command[1] .. " on the feed's keys")
-    end
-  end
+local writes, at = {}, 1
+while at <= #ARGV[8] do
+  local key, count, name
+  key, count, name, at = struct.unpack('>I4I4I4c0', ARGV[8], at)
+  local words = {}
+  for i = 1, count - 1 do words[i], at = struct.unpack('>I4c0', ARGV[8], at) end
+  local refusal = denied(name, KEYS[key], unpack(words))
+  if refusal then return refusal end
+  writes[#writes + 1] = { keys[key][name], words }
 end
+local refusal = denied('XGROUP', 'CREATE', KEYS[3], group, cursor)
+  or denied('XGROUP', 'SETID', KEYS[3], group, cursor) or denied('XINFO', 'GROUPS', KEYS[3])
+  or denied('XPENDING', KEYS[3], group) or denied('XTRIM', KEYS[3], 'MINID', keep_from)
+if refusal then return refusal end
 
 -- Updates come first. Only their explicit ids can still be refused, and then nothing has been written.
-for _, command in ipairs(writes) do
-  redis.call(unpack(command))
+for _, write in ipairs(writes) do
+  write[1](unpack(write[2]))
 end
 
 -- Ids have more digits than a Lua number.
@@ -58,19 +63,19 @@ local function keep(id)
 end
 
 if ARGV[4] == '1' then
-  redis.pcall('XGROUP', 'CREATE', input, group, cursor, 'MKSTREAM')
+  redis.pcall('XGROUP', 'CREATE', KEYS[3], group, cursor, 'MKSTREAM')
 end
 -- Without the group this is a new stream under the old name, where the cursor means nothing.
-if redis.pcall('XGROUP', 'SETID', input, group, cursor, 'ENTRIESREAD', position).err then
+if redis.pcall('XGROUP', 'SETID', KEYS[3], group, cursor, 'ENTRIESREAD', position).err then
   return 1
 end
-for _, reply in ipairs(redis.call('XINFO', 'GROUPS', input)) do
+for _, reply in ipairs(redis.call('XINFO', 'GROUPS', KEYS[3])) do
   local other = {}
   for i = 1, #reply, 2 do other[reply[i]] = reply[i + 1] end
   if other.name ~= group then
     keep(other['last-delivered-id'])
-    keep(redis.call('XPENDING', input, other.name)[2])
+    keep(redis.call('XPENDING', KEYS[3], other.name)[2])
   end
 end
-redis.call('XTRIM', input, 'MINID', keep_from)
+redis.call('XTRIM', KEYS[3], 'MINID', keep_from)
 return 1

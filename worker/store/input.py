@@ -5,13 +5,14 @@ from typing import Any
 
 import redis
 
-from worker.store.connection.connect import Line
+from worker.store.connection.pinned_socket import PinnedSocket
 from worker.store.keys import GROUP, Keys
 from worker.window.changes import Fields
+from worker.window.holds import entry_numbers
 
 _BLOCK_MILLISECONDS = 1000  # well inside the socket's timeout
-_MOST_ENTRIES = 500
-_FIRST_ENTRIES = 100
+_MOST_ENTRIES = 125  # the next ones may be 2 MiB each, however small the last were
+_FIRST_ENTRIES = 25
 _BATCH_BYTES = 8_000_000
 
 
@@ -33,10 +34,6 @@ class Batch:
     replaced: bool = False  # the stream was deleted or made anew, so the cursor is void
 
 
-def _numbers(entry: str | bytes) -> tuple[int, ...]:
-    return tuple(map(int, (entry.decode() if isinstance(entry, bytes) else entry).split("-")))
-
-
 def stream_facts(reply: Any) -> StreamFacts | None:
     """Reads the reply to XINFO STREAM FULL. None if there is no stream."""
     if isinstance(reply, redis.ResponseError):
@@ -47,8 +44,8 @@ def stream_facts(reply: Any) -> StreamFacts | None:
     return StreamFacts(
         facts[b"length"],
         facts[b"entries-added"],
-        _numbers(facts[b"entries"][0][0]) if facts[b"entries"] else None,
-        _numbers(facts[b"last-generated-id"]),
+        entry_numbers(facts[b"entries"][0][0].decode()) if facts[b"entries"] else None,
+        entry_numbers(facts[b"last-generated-id"].decode()),
         any(group[1] == GROUP.encode() for group in facts[b"groups"]),
     )
 
@@ -56,8 +53,8 @@ def stream_facts(reply: Any) -> StreamFacts | None:
 class Input:
     """XREAD skips removed entries in silence, so each read is checked against the stream's own count."""
 
-    def __init__(self, line: Line, keys: Keys, cursor: str, position: int) -> None:
-        self._line = line
+    def __init__(self, socket: PinnedSocket, keys: Keys, cursor: str, position: int) -> None:
+        self._socket = socket
         self._keys = keys
         self._cursor = cursor
         self._position = position
@@ -68,7 +65,7 @@ class Input:
         """Waits up to a second for entries, except on the first call and when some are known to be there."""
         waits = self._added is not None and self._added <= self._position
         block = ("BLOCK", _BLOCK_MILLISECONDS) if waits else ()
-        reply, facts = self._line.ask(
+        reply, facts = self._socket.ask(
             ("XREAD", "COUNT", self._count, *block, "STREAMS", self._keys.input, self._cursor),
             ("XINFO", "STREAM", self._keys.input, "FULL", "COUNT", 1),
             errors=True,
@@ -76,7 +73,7 @@ class Input:
         if isinstance(reply, redis.ResponseError):
             raise reply
         stream = stream_facts(facts)
-        if not stream or not stream.mirrored or stream.last < _numbers(self._cursor):
+        if not stream or not stream.mirrored or stream.last < entry_numbers(self._cursor):
             return Batch(replaced=True)
 
         entries = [(entry.decode(), fields) for entry, fields in reply[0][1]] if reply else []
@@ -90,13 +87,15 @@ class Input:
         return Batch(entries, lost, max(0, stream.added - self._position), stream.added - stream.length)
 
     def close(self) -> None:
-        self._line.close()
+        self._socket.close()
 
     def _lost(self, stream: StreamFacts, entries: list[tuple[str, Fields]]) -> int:
         """Two lower bounds, which between them find every loss by the time that we have caught up."""
         # More has been removed than was ever read. Entries of this batch may be among the removed.
         gone = 0
-        while gone < len(entries) and (stream.first is None or _numbers(entries[gone][0]) < stream.first):
+        while gone < len(entries) and (
+            stream.first is None or entry_numbers(entries[gone][0]) < stream.first
+        ):
             gone += 1
         trimmed = stream.added - stream.length - self._position - gone
         # A short batch holds all that remains of what the stream had been given before the read.

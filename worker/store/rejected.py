@@ -8,10 +8,10 @@ from worker.store.connection.connect import Command, Connection
 from worker.store.keys import Keys
 from worker.window.changes import Fields, Rejection
 
-KEPT = 10_000
 MAX_CONTENT_BYTES = 16 * 2**20
-_MAX_WORDS = 4000  # Lua cannot unpack 8,000
-_PAGE = 100
+_MAX_WORDS = 3900  # some providers allow a command under 4,000
+_PAGE = 25
+_RESENT = b"resent_from"  # the field that `resend` adds, with the id that the entry first had
 
 # An original field with one of our names gains an underscore, and so does one that looks as if it had.
 _OURS = re.compile(rb"_*(reason|kind|entry|packed|truncated)")
@@ -29,7 +29,7 @@ def command(keys: Keys, rejection: Rejection) -> Command:
     else:
         for name, value in zip(content[::2], content[1::2], strict=True):
             words += (b"_" + name if _OURS.fullmatch(name) else name, value)
-    return ("XADD", keys.rejected, "MAXLEN", "~", KEPT, "*", *words)
+    return ("XADD", keys.rejected, "*", *words)
 
 
 def _read(id_: bytes, words: Fields) -> tuple[str, Rejection]:
@@ -80,5 +80,13 @@ def can_resend(rejection: Rejection) -> bool:
 
 def resend(connection: Connection, keys: Keys, id_: str, rejection: Rejection) -> bool:
     """Moves an entry back to the input. False if someone else already has."""
-    move: Command = ("EVAL", _MOVE, 2, keys.rejected, keys.input, id_, *rejection.content)
+    content = (*rejection.content, _RESENT, rejection.entry.encode())
+    move: Command = ("EVAL", _MOVE, 2, keys.rejected, keys.input, id_, *content)
     return bool(connection.write(keys, [move])[0])
+
+
+def without_resend_mark(fields: Fields) -> tuple[Fields, str | None]:
+    """An input entry as it first came, and its id then if it has been resent."""
+    if len(fields) > 2 and fields[-2] == _RESENT and re.fullmatch(rb"\d{1,20}-\d{1,20}", fields[-1]):
+        return fields[:-2], fields[-1].decode()
+    return fields, None

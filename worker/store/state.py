@@ -4,100 +4,153 @@
 | `format`     | the version of this layout                                    |
 | `commit`     | a random id, new with each commit                             |
 | `checkpoint` | a Checkpoint                                                  |
-| `memory`     | the clustering engine's own                                   |
-| `r:<id>`     | a Row                                                      |
+| `sizes`      | a StreamSize for the updates, and one for the rejections      |
+| `memory`     | the engine's own                                              |
+| `e:<name>`   | one of the engine's records                                   |
+| `a:<id>`     | an active Account. The others are in store/past.py            |
 | `d:<id>`     | a Document that the input may no longer have                  |
-| `s:<id>`     | a Shown                                                       |
+| `p:<id>`     | a Placement in the last window, as of its last assignment     |
+| `q:<id>`     | a provisional Assignment                                      |
+| `w:<id>`     | a Withdrawal                                                  |
 """
 
 import contextlib
 import secrets
-from collections.abc import Callable, Iterator
-from importlib.resources import files
-from typing import Any
+import time
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
 
 import msgspec
 import redis
+from msgspec.structs import replace
 
 from worker.errors import StoreError
-from worker.model import Document, Snapshot
-from worker.store import rejected
-from worker.store.connection.connect import Command, Line
+from worker.model import Assignment, Document, Placement, Snapshot, Update
+from worker.store import migration, rejected
+from worker.store.archive.writer import ArchiveLimits, ArchiveWriter
+from worker.store.commit import CommitScript, hash_writes
+from worker.store.connection.connect import Command
+from worker.store.connection.pinned_socket import PinnedSocket
 from worker.store.input import stream_facts
-from worker.store.keys import GROUP, Keys
-from worker.window.changes import Changes, Checkpoint, Fields, Saved, Shown
-from worker.window.records import Row
+from worker.store.keys import Keys
+from worker.store.past import PastAccounts
+from worker.store.stream_size import StreamSize
+from worker.text.plain import trimmed
+from worker.window.accounts import Account, Row, account_id
+from worker.window.changes import Changes, Checkpoint, Fields, Saved, Withdrawal
 
-FORMAT = b"1"
+FORMAT = b"2"
 
-_COMMIT = files(__package__).joinpath("commit.lua").read_bytes()
-_WORDS = 2000  # in one command; Lua cannot unpack 8,000
-_PAGE = 500
+# Each prefix's mapping in Saved and Changes, and the type of its values.
+_TABLES = {
+    "a:": ("accounts", Account),
+    "d:": ("documents", Document),
+    "p:": ("placed", Placement),
+    "q:": ("provisional", Assignment),
+    "w:": ("withdrawals", Withdrawal),
+}
+_ENTRIES_A_READ = 25  # each may be 2 MiB
+_LEAST_REMEMBERED = 300_000  # expired ids, however small the archive is
+_MOST_METRICS = 10_000
+# On a small server, history leaves room for the rest.
+_HISTORY_SHARE = 1 / 8
+_LEAST_HISTORY_BYTES = 2**20
+_MEASURE_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Retention:
+    """How much of the past Redis keeps."""
+
+    updates: int = 100_000
+    update_bytes: int = 64 * 2**20
+    archive: ArchiveLimits = field(default_factory=ArchiveLimits)
+    rejection_bytes: int = 512 * 2**20
 
 
 class StateStore:
     """The owner's access to one feed, over one socket. After any error, make a new one and load again."""
 
-    def __init__(self, line: Line, keys: Keys, token: str, history: int) -> None:
+    def __init__(self, socket: PinnedSocket, keys: Keys, token: str, retention: Retention) -> None:
         self.commit_id = ""  # of the last commit that was loaded or tried
-        self._line = line
+        self._socket = socket
         self._keys = keys
-        self._token = token
-        self._history = history
+        self._retention = retention
+        self._script = CommitScript(keys, token)
+        self._past = PastAccounts(socket, keys.past)
+        self._archive = ArchiveWriter(socket, keys, retention.archive)
+        self._sizes = {"updates": StreamSize(), "rejections": StreamSize()}
+        self._history_bytes, self._measured = retention.update_bytes, -_MEASURE_SECONDS
 
     def load(self, parse: Callable[[Fields], Document | None]) -> Saved:
         """The reads need not be atomic: if anyone commits between them, our first commit is refused."""
-        flat, snapshot = self._line.ask(("HGETALL", self._keys.state), ("GET", self._keys.snapshot))
-        fields = dict(zip(flat[::2], flat[1::2], strict=True))
+        flat, snapshot = self._socket.ask(("HGETALL", self._keys.state), ("GET", self._keys.snapshot))
+        fields = dict(zip(map(bytes.decode, flat[::2]), flat[1::2], strict=True))
         if not fields:
             return Saved(self._first_checkpoint())
-        if fields.get(b"format") != FORMAT:
+        if fields.get("format") not in (b"1", FORMAT):
             raise StoreError(f"{self._keys.state} was written by a later release of wirecluster, or by hand")
-        self.commit_id = fields[b"commit"].decode()
-        saved = Saved(
-            msgspec.json.decode(fields[b"checkpoint"], type=Checkpoint), memory=fields.get(b"memory")
-        )
-        tables: dict[bytes, tuple[dict[str, Any], Callable[[bytes], Any]]] = {
-            b"r:": (saved.records, msgspec.json.Decoder(Row).decode),
-            b"d:": (saved.documents, msgspec.json.Decoder(Document).decode),
-            b"s:": (saved.shown, msgspec.json.Decoder(Shown).decode),
-        }
-        for name, value in fields.items():
-            if table := tables.get(name[:2]):
-                table[0][name[2:].decode()] = table[1](value)
+        self.commit_id = fields["commit"].decode()
+        self._sizes |= msgspec.json.decode(fields.get("sizes", b"{}"), type=dict[str, StreamSize])
+        saved = Saved(msgspec.json.decode(fields["checkpoint"], type=Checkpoint), memory=fields.get("memory"))
+        for name, data in fields.items():
+            if table := _TABLES.get(name[:2]):
+                getattr(saved, table[0])[name[2:]] = msgspec.json.decode(data, type=table[1])
+            elif name.startswith("e:"):
+                saved.records[name[2:]] = data
         with contextlib.suppress(msgspec.DecodeError):  # a public key that someone overwrote is made again
             saved.snapshot = msgspec.json.decode(snapshot or b"", type=Snapshot)
+        obsolete = [] if fields["format"] == FORMAT else migration.migrate(fields, saved, time.time())
         self._find_in_input(saved, parse)
+        self._find_later_updates(saved)
+        if fields["format"] != FORMAT:
+            self.commit(migration.finish(saved), obsolete=obsolete)
         return saved
 
-    def commit(self, changes: Changes, new_input: bool = False) -> None:
+    def recall(self, ids: Collection[str]) -> dict[str, Account]:
+        """Those of these inactive accounts that are stored."""
+        return self._past.find(ids)
+
+    def commit(self, changes: Changes, new_input: bool = False, obsolete: Collection[str] = ()) -> None:
         """Raises NotReplicated if it was written but a replica did not confirm it."""
-        keys, checkpoint = self._keys, changes.checkpoint
         previous, self.commit_id = self.commit_id, secrets.token_hex(8)
-        script: list[str | bytes | int] = ["EVAL", _COMMIT, 7, keys.lease, keys.state, keys.input]
-        script += [keys.updates, keys.snapshot, keys.metrics, keys.rejected]
-        script += [self._token, previous, GROUP, int(new_input or not previous)]
-        script += [checkpoint.cursor, checkpoint.position, changes.keep_from]
-        for command in self._writes(changes):
-            script += (len(command), *command)
-        self._line.ask(script)
-        self._line.wait_for_replicas()
+        remembered = max(_LEAST_REMEMBERED, self._retention.archive.documents)
+        forgotten = max(0, changes.checkpoint.expired - remembered)
+        writes = [
+            *self._publishing(changes),
+            *self._rejecting(changes),
+            *self._archive.commands(changes.filings),
+            *self._past.writes(changes.inactive, forgotten, time.time()),
+            *hash_writes(self._keys.state, self._state_fields(changes) | dict.fromkeys(obsolete)),
+        ]
+        self._socket.ask(self._script.request(previous, changes, writes, new_input))
+        self._socket.wait_for_replicas()
 
     def verify(self) -> None:
         """An idle owner would not otherwise notice that the state was emptied or rolled back."""
-        if self._line.ask(("HGET", self._keys.state, "commit"))[0] != self.commit_id.encode():
+        if self._socket.ask(("HGET", self._keys.state, "commit"))[0] != self.commit_id.encode():
             raise redis.ResponseError("the stored checkpoint is not the one that this worker knows")
 
-    def original(self, record: Row) -> Fields | None:
+    def history_must_shrink(self) -> bool:
+        """Looks now and then at the server's limit on memory. If this is true, commit."""
+        before = self._history_bytes
+        if time.monotonic() - self._measured >= _MEASURE_SECONDS:
+            self._measured = time.monotonic()
+            room = int((self._socket.info("memory") or {}).get("maxmemory", 0)) * _HISTORY_SHARE
+            share = max(int(room), _LEAST_HISTORY_BYTES) if room else self._retention.update_bytes
+            self._history_bytes = min(self._retention.update_bytes, share)
+        return self._history_bytes < before
+
+    def original(self, row: Row) -> Fields | None:
         """A live document's entry, if the input is what holds it."""
-        if record.position is None:
+        if row.position is None:
             return None
-        (found,) = self._line.ask(("XRANGE", self._keys.input, record.entry, record.entry))
+        (found,) = self._socket.ask(("XRANGE", self._keys.input, row.entry, row.entry))
         return found[0][1] if found else None
 
     def _first_checkpoint(self) -> Checkpoint:
         """What was trimmed before the first start is no loss, and updates go on from any that are there."""
-        facts, last = self._line.ask(
+        facts, last = self._socket.ask(
             ("XINFO", "STREAM", self._keys.input, "FULL", "COUNT", 1),
             ("XREVRANGE", self._keys.updates, "+", "-", "COUNT", 1),
             errors=True,
@@ -110,42 +163,63 @@ class StateStore:
         return checkpoint
 
     def _find_in_input(self, saved: Saved, parse: Callable[[Fields], Document | None]) -> None:
-        held = sorted(
-            (each.position, each.entry, id_)
-            for id_, each in saved.records.items()
-            if each.position is not None
+        """In a stream that was made anew, an entry of the same number may be another document."""
+        input_ = self._keys.input
+        stream = stream_facts(
+            self._socket.ask(("XINFO", "STREAM", input_, "FULL", "COUNT", 1), errors=True)[0]
         )
-        for start in range(0, len(held), _PAGE):
-            page = held[start : start + _PAGE]
-            replies = self._line.ask(*(("XRANGE", self._keys.input, entry, entry) for _, entry, _ in page))
-            for (_, _, id_), found in zip(page, replies, strict=True):
-                if found and (document := parse(found[0][1])) and document.id == id_:
-                    saved.documents[id_] = document
+        rows = ((id_, row) for id_, account in saved.accounts.items() for row in account.rows)
+        wanted = [(id_ + row.suffix, row.entry) for id_, row in rows if row.position is not None]
+        for start in range(0, len(wanted), _ENTRIES_A_READ):
+            page = wanted[start : start + _ENTRIES_A_READ]
+            replies = self._socket.ask(*(("XRANGE", input_, entry, entry) for _, entry in page))
+            for (id_, _), found in zip(page, replies, strict=True):
+                document = parse(found[0][1]) if found else None
+                if stream and document and (stream.mirrored or account_id(document.id) == account_id(id_)):
+                    saved.documents[id_] = trimmed(replace(document, id=id_))
 
-    def _writes(self, changes: Changes) -> Iterator[Command]:
-        keys, encode = self._keys, msgspec.json.encode
+    def _find_later_updates(self, saved: Saved) -> None:
+        seq, start = (saved.snapshot.seq, saved.snapshot.update_id) if saved.snapshot else (0, "-")
+        if seq < saved.checkpoint.window_seq:
+            (entries,) = self._socket.ask(("XRANGE", self._keys.updates, start, "+"))
+            with contextlib.suppress(msgspec.DecodeError):  # the next window mends what others overwrote
+                saved.later = [msgspec.json.decode(fields[1], type=Update) for _, fields in entries]
+
+    def _publishing(self, changes: Changes) -> Iterator[Command]:
+        keys, checkpoint, size = self._keys, changes.checkpoint, self._sizes["updates"]
         for update_id, update in changes.updates:
+            size.add(len(update), self._history_bytes)
             yield ("XADD", keys.updates, update_id, "json", update)
         for metrics in changes.metrics:
-            yield ("XADD", keys.metrics, "MAXLEN", "~", self._history, "*", "json", metrics)
-        for rejection in changes.rejections:
-            yield rejected.command(keys, rejection)
+            most = min(self._retention.updates, _MOST_METRICS)
+            yield ("XADD", keys.metrics, "MAXLEN", "~", most, "*", "json", metrics)
         if changes.snapshot is not None:
-            yield ("SET", keys.snapshot, encode(changes.snapshot))
-            # Only now, so that the updates always reach back to the snapshot.
-            yield ("XTRIM", keys.updates, "MAXLEN", "~", self._history + len(changes.updates), "LIMIT", 0)
+            yield ("SET", keys.snapshot, msgspec.json.encode(changes.snapshot))
+        fitting = size.fitting(self._history_bytes)
+        if changes.snapshot is not None or fitting is not None:
+            kept = min(self._retention.updates, self._retention.updates if fitting is None else fitting)
+            needed = (
+                max(checkpoint.seq - checkpoint.snapshot_seq, len(changes.updates)) + 1
+            )  # back to the snapshot
+            yield ("XTRIM", keys.updates, "MAXLEN", "~", max(kept, needed), "LIMIT", 0)
 
-        written: list[str | bytes] = ["format", FORMAT, "commit", self.commit_id]
-        written += ["checkpoint", encode(changes.checkpoint)]
+    def _rejecting(self, changes: Changes) -> Iterator[Command]:
+        size, limit = self._sizes["rejections"], self._retention.rejection_bytes
+        for rejection in changes.rejections:
+            size.add(len(rejection.reason) + sum(map(len, rejection.content)), limit)
+            yield rejected.command(self._keys, rejection)
+        if (fitting := size.fitting(limit)) is not None:
+            (length,) = self._socket.ask(("XLEN", self._keys.rejected))
+            changes.tally.lost_rejections = max(0, length + len(changes.rejections) - fitting)
+            yield ("XTRIM", self._keys.rejected, "MAXLEN", fitting)
+
+    def _state_fields(self, changes: Changes) -> dict[str, bytes | None]:
+        encode = msgspec.json.encode
+        fields: dict[str, bytes | None] = {"format": FORMAT, "commit": self.commit_id.encode()}
+        fields |= {"checkpoint": encode(changes.checkpoint), "sizes": encode(self._sizes)}
         if changes.memory is not None:
-            written += ["memory", changes.memory]
-        deleted: list[str | bytes] = []
-        for prefix, table in (("r:", changes.records), ("d:", changes.documents), ("s:", changes.shown)):
-            for id_, value in table.items():
-                if value is None:
-                    deleted.append(prefix + id_)
-                else:
-                    written += (prefix + id_, encode(value))
-        for name, words in (("HSET", written), ("HDEL", deleted)):
-            for start in range(0, len(words), _WORDS):
-                yield (name, keys.state, *words[start : start + _WORDS])
+            fields["memory"] = changes.memory
+        fields |= {f"e:{name}": data for name, data in changes.records.items()}
+        for prefix, (table, _) in _TABLES.items():
+            fields |= {prefix + id_: each and encode(each) for id_, each in getattr(changes, table).items()}
+        return fields

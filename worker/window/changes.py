@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 import msgspec
 from msgspec import Struct
 
-from worker.model import Document, Snapshot
-from worker.window.records import Row
+from worker.model import Assignment, Document, Placement, Snapshot, Update
+from worker.window.accounts import Account
+from worker.window.filing import Filing
 from worker.window.tally import Tally
 
 START = "0-0"
@@ -21,30 +22,34 @@ def arrival_time(entry: str, now: float) -> float:
 
 
 class Checkpoint(Struct):
-    """Stored as JSON: add fields only with defaults."""
+    """How far a feed has got. Stored as JSON: add fields only with defaults."""
 
     cursor: str = START  # the id of the last input entry that was read
     position: int = 0  # how many entries the input had been given, up to the cursor
+    epoch: str = ""
     seq: int = 0
+    window_seq: int = 0  # of the last window update
+    snapshot_seq: int = 0
     update_time: int = 0  # the first half of the last update's id
-    clustered_through: int = msgspec.field(default=0, name="published")  # see Ledger
-    published_at: float | None = None
+    published_at: float | None = None  # when the last window was
+    renew_at: float | None = None  # see Outcome
+    settings: str = ""  # a digest of those that the last window was made with
+    clustered: int = msgspec.field(default=0, name="published")  # the order of the newest that had a window
+    expired: int = 0  # documents, ever
+    # The rest is only for those who watch the feed.
     waiting: int = 0  # documents that were read and are in no window yet
     waiting_since: float | None = None  # when the first of them arrived
     embargoed: int = 0
-    settled: bool = True  # the last window has every change that was read
-    settings: str = ""  # a digest of those that the last window was made with
-    epoch: str = ""
+    held: int = 0
+    latest_holds: dict[str, float | None] = {}  # some of those two kinds' ids, with the end of any embargo
+    settled: bool = True  # the snapshot has every change that was read
 
 
-class Shown(Struct, frozen=True, array_like=True, gc=False):
-    """What the updates have told subscribers about a document. Stored by position."""
+class Withdrawal(Struct, array_like=True):
+    """A withdrawal that no published window of the engine's has allowed for yet."""
 
-    cluster: str | None
-    confidence: float
-    duplicate_of: str | None
-    order: int  # of the version in the window; 0 if only an arrival has named it
-    story: str | None = None
+    untold: bool  # subscribers have the document, and are still to hear of this
+    story: str | None = None  # if it had left the window
 
 
 class Rejection(Struct, frozen=True):
@@ -58,28 +63,37 @@ class Rejection(Struct, frozen=True):
 
 @dataclass
 class Saved:
-    """A feed as the last commit left it."""
+    """A feed as the last commit left it, without its inactive accounts."""
 
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
-    records: dict[str, Row] = field(default_factory=dict)
+    accounts: dict[str, Account] = field(default_factory=dict)
     documents: dict[str, Document] = field(default_factory=dict)  # stored apart, or found in the input
-    shown: dict[str, Shown] = field(default_factory=dict)
-    snapshot: Snapshot | None = None
+    placed: dict[str, Placement] = field(default_factory=dict)  # each as of its last assignment
+    provisional: dict[str, Assignment] = field(default_factory=dict)
+    withdrawals: dict[str, Withdrawal] = field(default_factory=dict)
+    records: dict[str, bytes] = field(default_factory=dict)  # the engine's, like `memory`
     memory: bytes | None = None
+    snapshot: Snapshot | None = None
+    later: list[Update] = field(default_factory=list)  # the updates that the snapshot lags behind
 
 
 @dataclass
 class Changes:
-    """One commit. In the mappings, None deletes."""
+    """One commit. Its mappings are those of `Saved`, where None deletes."""
 
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
-    records: dict[str, Row | None] = field(default_factory=dict)
+    accounts: dict[str, Account | None] = field(default_factory=dict)
     documents: dict[str, Document | None] = field(default_factory=dict)
-    shown: dict[str, Shown | None] = field(default_factory=dict)
+    placed: dict[str, Placement | None] = field(default_factory=dict)
+    provisional: dict[str, Assignment | None] = field(default_factory=dict)
+    withdrawals: dict[str, Withdrawal | None] = field(default_factory=dict)
+    records: dict[str, bytes | None] = field(default_factory=dict)
+    memory: bytes | None = None
+    snapshot: Snapshot | None = None
+    inactive: dict[str, Account] = field(default_factory=dict)
     updates: list[tuple[str, bytes]] = field(default_factory=list)  # with their stream ids
     metrics: list[bytes] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)
-    snapshot: Snapshot | None = None
-    memory: bytes | None = None
+    filings: list[Filing] = field(default_factory=list)
     keep_from: str = START  # the first input entry that is still needed
     tally: Tally = field(default_factory=Tally)

@@ -1,287 +1,309 @@
-"""A feed's whole state, and the messages that follow from each change to it. Any moment can be committed."""
+"""A feed's whole state, and what follows from each change to it. Any moment can be committed."""
 
+import itertools
 import math
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from worker.engine.protocol import Received, Remembered
-from worker.model import Assignment, Document, Removal, Snapshot, Update, Window, iso_time
-from worker.window.changes import START, Changes, Fields, Rejection, Saved, Shown, arrival_time
-from worker.window.ledger import EmbargoesFull, Ledger
-from worker.window.records import Row
-from worker.window.schedule import Plan, Schedule, WindowRule
+from worker.engine.protocol import Outcome, Received, Remembered
+from worker.model import Assignment, Document, Story, Window
+from worker.window.accounts import Account, Row, account_id
+from worker.window.changes import START, Changes, Fields, Rejection, Saved, Withdrawal, arrival_time
+from worker.window.holds import Origin
+from worker.window.ledger import REASONS, Ledger
+from worker.window.publisher import Publisher
+from worker.window.redaction import redact
+from worker.window.schedule import Now, Plan, Schedule, WindowRule
+from worker.window.tally import Tally
 
-_NOT_IN_ARRIVALS = ("clusters", "removed", "events", "stories", "story_events", "epoch")
+_LISTED_HOLDS = 10  # of each kind, for `status`
+
+
+class Reading(NamedTuple):
+    """An input entry, as far as it could be read."""
+
+    entry: str
+    content: Fields
+    document: Document | None  # with a fault, this is any notice that the entry holds nonetheless
+    fault: tuple[str, str] | None = None  # its kind and its reason
+    resent_from: str | None = None  # the id that the entry first had
 
 
 class FeedState:
     """Turns entries and the engine's answers into what a commit must write. It does no I/O.
 
-    Call `take` or `refuse` for each entry, `announce` with the engine's assignments, `begin_window` when it
-    is `due` and `publish` with its result, and `changes` at any moment.
+    For each batch of entries, `recall` the accounts of its `strangers` and then `take` it. Call `pass_time`
+    often, `announce` with the engine's assignments, `begin_window` when one is `due`, `publish` with its
+    outcome, and `changes` at any moment.
     """
 
-    def __init__(
-        self,
-        name: str,
-        rule: WindowRule,
-        settings: str,
-        saved: Saved,
-        now: float,
-        ledger: Ledger | None = None,
-    ) -> None:
-        self.name = name
-        self.checkpoint = replace(saved.checkpoint)
-        self.checkpoint.epoch = self.checkpoint.epoch or secrets.token_hex(6)
-        self.shown = dict(saved.shown)  # what a subscriber gets by applying every update
-        self.snapshot = saved.snapshot
-        self.memory = saved.memory
-        self.ledger = ledger or Ledger()
-        self.ledger.load(saved.records, saved.documents, self.checkpoint.clustered_through)
-        self.schedule = Schedule(rule, self.ledger)
-        self.plan: Plan | None = None
-        self._settings = settings
-        self._outbox = Changes()
+    def __init__(self, name: str, rule: WindowRule, settings: str, saved: Saved, now: Now) -> None:
+        self.checkpoint = checkpoint = replace(saved.checkpoint)
+        checkpoint.epoch = checkpoint.epoch or secrets.token_hex(6)
         self._committed = saved.checkpoint
-        self._stored = {
-            id_: record.digest
-            for id_, record in saved.records.items()
-            if record.position is None and id_ in saved.documents
+        self._settings = settings
+        self._ledger = ledger = Ledger()
+        ledger.load(saved.accounts, saved.documents, checkpoint.clustered)
+        self._publisher = Publisher(name, checkpoint, saved, ledger.live)
+        self._schedule = Schedule(rule, ledger, now)
+        self._plan: Plan | None = None
+        self._withdrawals = saved.withdrawals
+        self._planned_withdrawals: dict[str, Withdrawal] = {}  # those that the plan allows for
+        self._stored = {  # the digests of the texts that are stored apart
+            id_: row.digest
+            for id_, row in (ledger.live | ledger.held | ledger.embargoed).items()
+            if row.position is None and id_ in saved.documents
         }
-        remake = self.checkpoint.published_at is not None and (
-            self.snapshot is None or self.checkpoint.settings != settings
-        )
-        self.schedule.resume(now, remake or any(id_ not in self.ledger.live for id_ in self.shown))
+        self._forget_lost(now)
+        self._schedule.window_done(0.0, checkpoint.renew_at)
+        if self._withdrawals:
+            self._schedule.withdrawn(now)
+        current = saved.snapshot is not None and saved.snapshot.seq >= checkpoint.window_seq
+        remake = checkpoint.window_seq and (not current or checkpoint.settings != settings)
+        if remake or not self._publisher.placed.keys() <= ledger.live.keys():
+            self._schedule.deadline = now.steady
 
-    def take(self, entry: str, document: Document, content: Fields, now: float) -> bool:
-        """Reads the next entry, and says whether it made a version live."""
-        ledger, id_ = self.ledger, document.id
-        was_live = id_ in ledger.live
-        try:
-            won = ledger.accept(document, now, arrival_time(entry, now), entry, self.checkpoint.position)
-        except EmbargoesFull as error:
-            self.refuse(Rejection(entry, "too_many_embargoes", str(error), content))
-            return False
-        self._advance(entry)
-        if won and id_ in ledger.live:
-            self.schedule.added(now)
-            return True
-        if won and was_live:
-            self.schedule.withdrawn(now)
-        return False
+    def strangers(self, readings: Iterable[Reading]) -> set[str]:
+        """The ids of the accounts that these entries need, and that are not in memory."""
+        ids = (account_id(each.document.id) for each in readings if each.document)
+        return {id_ for id_ in ids if id_ not in self._ledger.accounts}
 
-    def refuse(self, rejection: Rejection) -> None:
-        """Rejects the next entry."""
-        self._advance(rejection.entry)
-        self._reject(rejection, counted=False)
+    def recall(self, accounts: Mapping[str, Account]) -> None:
+        self._ledger.accounts.update(accounts)
 
-    def expel(self, id_: str, rejection: Rejection, now: float) -> None:
-        """Rejects a document that was accepted earlier."""
-        self._reject(rejection, counted=id_ not in self.ledger.waiting)
-        self.ledger.retire(id_, "dropped")
-        self.schedule.withdrawn(now)
+    def take(self, readings: Iterable[Reading], lost: int, removed: int, now: Now) -> dict[str, Received]:
+        """Reads the next entries, and returns the documents that they made live, as `live` does.
 
-    def skip(self, lost: int, removed: int) -> None:
-        """Passes over entries that were `lost` unread. So many have been `removed` in all, by anyone."""
-        self.ledger.store_apart(removed)
-        self.checkpoint.position += lost
-        self.ledger.tally.lost += lost
+        Others have taken `lost` entries from the input before they were read, and `removed` in all.
+        """
+        ledger, checkpoint = self._ledger, self.checkpoint
+        checkpoint.position += lost
+        ledger.tally.lost += lost
+        for entry, content, document, fault, resent_from in readings:
+            if document is not None:
+                time = arrival_time(entry, now.wall)
+                origin = Origin(resent_from or entry, checkpoint.position, time, resent_from is not None)
+                verdict = ledger.accept(document, origin, now.wall)
+                if fault is None and verdict in REASONS:
+                    fault = verdict, REASONS[verdict]
+                elif fault is None and verdict != "kept":
+                    ledger.tally.outcomes[verdict] += 1
+            if fault is not None:
+                self._reject(Rejection(resent_from or entry, *fault, content), uncounted=True)
+            checkpoint.cursor, checkpoint.position = entry, checkpoint.position + 1
+        ledger.store_apart(removed)
+        return self._follow_ledger(now)
+
+    def pass_time(self, now: Now) -> dict[str, Received]:
+        """Does what is due, and returns the documents whose embargo has ended, as `live` does."""
+        self._ledger.pass_time(now.wall)
+        if now.steady >= self._schedule.last_call:
+            self.flush(now)
+        if now.steady >= self._publisher.snapshot_due():
+            self._publisher.write_snapshot(now)
+        return self._follow_ledger(now)
+
+    def flush(self, now: Now) -> None:
+        """Sends out the withdrawals that wait for a window, and a snapshot that lags."""
+        if gone := {id_: each.story for id_, each in self._withdrawals.items() if each.untold}:
+            window, outside = redact(self._publisher.window, [], gone)
+            window = replace(window, metrics=replace(window.metrics, seconds=0.0, stages={}))
+            self._send_window(window, outside, (), now)
+        self._schedule.last_call = math.inf
+        self._publisher.write_snapshot(now)
+
+    def expel(self, id_: str, rejection: Rejection, now: Now) -> None:
+        """Rejects a live document."""
+        self._reject(rejection, self._ledger.live[id_].uncounted)
+        self._ledger.drop(id_)
+        self._follow_ledger(now)
 
     def rewind(self) -> None:
         """The input is a new stream, which has none of the live documents."""
-        self.ledger.store_apart(self.checkpoint.position + 1)
+        self._ledger.store_apart(self.checkpoint.position + 1)
         self.checkpoint.cursor, self.checkpoint.position = START, 0
 
-    def release(self, now: float) -> list[str]:
-        released = self.ledger.release(now)
-        for _ in released:
-            self.schedule.added(now)
-        return released
-
-    def announce(self, assignments: Iterable[Assignment], now: float) -> None:
-        """Publishes an arrival for those that are still live, and that subscribers do not have."""
-        clusters = {cluster.id for cluster in self.snapshot.clusters} if self.snapshot else set()
-        news = []
-        for each in assignments:
-            if each.id in self.shown or each.id not in self.ledger.waiting:
-                continue
-            if each.cluster is not None and each.cluster not in clusters:
-                each = replace(each, cluster=None, confidence=0.0)  # from a window that is not out yet
-            if each.duplicate_of is not None and each.duplicate_of not in self.ledger.live:
-                each = replace(each, duplicate_of=None)
-            self._show(each, 0)
-            self.ledger.tally.announced.append(self.ledger.live[each.id].time)
-            news.append(each)
+    def announce(self, assignments: Iterable[Assignment], now: Now) -> None:
+        """Publishes an arrival for those that are still waiting, and that subscribers do not have."""
+        ledger = self._ledger
+        news = {
+            each.id: each if each.duplicate_of in ledger.live else replace(each, duplicate_of=None)
+            for each in assignments
+            if each.id in ledger.waiting and not self.is_public(each.id)
+        }
         if news:
-            self._send(
-                Update(feed=self.name, seq=0, type="arrival", time=iso_time(now), assignments=news), now
-            )
+            ledger.tally.announced += (ledger.live[id_].time for id_ in news)
+            self._publisher.announce(list(news.values()), now)
 
-    def begin_window(self, now: float) -> list[str]:
-        """Returns the digests of the window's documents, oldest first."""
-        self.plan = self.schedule.plan(now)
-        return [record.digest for record in self.plan.members.values()]
+    def begin_window(self, now: Now) -> tuple[list[str], list[str]]:
+        """Returns the digests of the window's documents, oldest first, and the ids of those withdrawn."""
+        self._plan = plan = self._schedule.plan(now)
+        self._planned_withdrawals = dict(self._withdrawals)
+        return plan.digests, [id_ for id_ in self._withdrawals if id_ not in plan.entering]
 
-    def publish(self, window: Window, memory: bytes, now: float) -> None:
-        plan, self.plan = self.plan, None
+    def publish(self, outcome: Outcome, now: Now) -> None:
+        """Publishes the window that was begun, less whatever has been withdrawn since."""
+        plan, self._plan = self._plan, None
         assert plan is not None
-        assignments = []
-        for each in window.documents:
-            order, shown = plan.members[each.id].order, self.shown.get(each.id)
-            if shown != Shown(
-                each.cluster, (shown and shown.confidence) or 0.0, each.duplicate_of, order, each.story
-            ):
-                assignments.append(
-                    Assignment(each.id, each.cluster, each.confidence, each.duplicate_of, each.story)
-                )
-                self._show(assignments[-1], order)
-        removed, provisional = self._sort_outsiders(plan)
+        planned = {id_ for id_, each in self._planned_withdrawals.items() if self._withdrawals[id_] is each}
+        for id_ in planned & plan.entering.keys():  # it is back, so subscribers see only a correction
+            self._withdrawals[id_].untold = False
+        window, absent = outcome.window, outcome.absent
+        if late := {id_: each.story for id_, each in self._withdrawals.items() if id_ not in planned}:
+            window, absent = redact(window, absent, late)
         self._settle(plan)
-        self.schedule.window_done(window.metrics.seconds)
+        self._send_window(window, absent, plan.entering, now)
 
-        told = {each.id: each for each in self.snapshot.stories} if self.snapshot else {}
-        update = Update(
-            feed=self.name,
-            seq=0,
-            type="window",
-            time=iso_time(now),
-            clusters=window.clusters,
-            assignments=assignments,
-            removed=removed,
-            events=window.events,
-            stories=[each for each in window.stories if told.get(each.id) != each],
-            story_events=window.story_events,
-            epoch=self.checkpoint.epoch,
-        )
-        update_id = self._send(update, now)
-        self.snapshot = self._outbox.snapshot = Snapshot(
-            feed=self.name,
-            seq=self.checkpoint.seq,
-            time=update.time,
-            update_id=update_id,
-            clusters=window.clusters,
-            documents=window.documents,
-            metrics=window.metrics,
-            provisional=provisional,
-            stories=window.stories,
-            epoch=update.epoch,
-        )
-        self.memory = self._outbox.memory = memory
-        self._outbox.metrics.append(
-            msgspec.json.encode({"seq": self.checkpoint.seq} | asdict(window.metrics))
-        )
-        self.ledger.tally.windows.append(window.metrics)
-        self.checkpoint.published_at, self.checkpoint.settings = now, self._settings
+        outbox, checkpoint = self._publisher.outbox, self.checkpoint
+        for id_ in planned:
+            del self._withdrawals[id_]
+            outbox.withdrawals[id_] = None
+        outbox.memory = outcome.memory
+        outbox.records |= outcome.records
+        self._ledger.tally.windows.append(window)
+        checkpoint.published_at, checkpoint.settings = now.wall, self._settings
+        checkpoint.renew_at = outcome.renew_at and max(outcome.renew_at, now.wall + 1)
+        self._schedule.window_done(window.metrics.seconds, checkpoint.renew_at)
 
-    def remembered(self) -> Remembered:
-        return Remembered(self.memory, documents=self.snapshot.documents if self.snapshot else [])
+    def changes(self) -> Changes:
+        """Hands over all that changed since the last call. If its commit fails, this object is void."""
+        ledger, checkpoint = self._ledger, self.checkpoint
+        # Else one old document would keep any number of repeats and rejects behind it in the input.
+        size = self._schedule.rule.size
+        ledger.store_apart(checkpoint.position - max(size, len(ledger.waiting)) - 2 * size - 1000)
+        changes, self._publisher.outbox = self._publisher.outbox, Changes()
+        while ledger.changed:
+            self._store_account(ledger.changed.pop(), changes)
+        checkpoint.settled = self.settled() and self._publisher.snapshot_due() == math.inf
+        checkpoint.waiting, checkpoint.waiting_since = len(ledger.waiting), ledger.waiting_since()
+        checkpoint.embargoed, checkpoint.held = len(ledger.embargoed), len(ledger.held)
+        checkpoint.latest_holds = {
+            id_: row.time if row.state == "embargoed" else None
+            for shelf in (ledger.held, ledger.embargoed)
+            for id_, row in itertools.islice(reversed(shelf.items()), _LISTED_HOLDS)
+        }
+        changes.checkpoint = self._committed = replace(checkpoint)
+        changes.keep_from = ledger.oldest_entry() or checkpoint.cursor
+        changes.tally, ledger.tally = ledger.tally, Tally()
+        return changes
+
+    def remembered(self, saved: Saved) -> Remembered:
+        """What the engine goes back to. `saved` is what this was loaded from, with no window since."""
+        documents, provisional = self._publisher.window.documents, self._publisher.provisional
+        return Remembered(saved.memory, saved.records, documents, list(provisional.values()))
 
     def live(self, ids: Iterable[str] | None = None) -> dict[str, Received]:
         """Those of these documents that are live, or else all that are, by their digests."""
-        rows, documents = self.ledger.live, self.ledger.documents
+        rows, documents = self._ledger.live, self._ledger.documents
         ids = rows if ids is None else filter(rows.__contains__, ids)
         return {rows[id_].digest: Received(documents[id_], rows[id_].time) for id_ in ids}
 
     def waiting(self) -> list[str]:
         """The digests of the documents that no window has had yet."""
-        return [self.ledger.live[id_].digest for id_ in self.ledger.waiting]
+        return [self._ledger.live[id_].digest for id_ in self._ledger.waiting]
 
-    def row(self, id_: str) -> Row:
-        return self.ledger.live[id_]
+    def row_of(self, document: Document) -> Row | None:
+        """None unless this very version is live."""
+        return (
+            self._ledger.live.get(document.id)
+            if self._ledger.documents.get(document.id) is document
+            else None
+        )
 
-    def full(self) -> bool:
-        return self.schedule.full()
+    def is_public(self, id_: str) -> bool:
+        return self._publisher.has(id_)
 
-    def due(self, now: float, more_coming: bool) -> bool:
-        return self.plan is None and self.schedule.due(now, more_coming)
+    def wants_input(self, now: Now) -> bool:
+        return not self._schedule.full() or (self._schedule.stuck(now) and self.checkpoint.seq > 0)
 
-    def next_time(self, can_cluster: bool) -> float:
-        """When time alone will next give it something to do."""
-        window = self.schedule.next_time() if can_cluster and self.plan is None else math.inf
-        return min(window, self.ledger.next_release() or math.inf)
+    def due(self, now: Now, more_coming: bool) -> bool:
+        return self._plan is None and self._schedule.due(now, more_coming)
+
+    def seconds_to_wait(self, now: Now, can_cluster: bool) -> float:
+        """Until time alone gives it something to do."""
+        window = self._schedule.seconds_left(now) if can_cluster and self._plan is None else math.inf
+        message = min(self._schedule.last_call, self._publisher.snapshot_due()) - now.steady
+        return min(window, message, self._ledger.next_alarm() - now.wall)
 
     def settled(self) -> bool:
-        return self.plan is None and self.schedule.deadline == math.inf
+        return self._plan is None and self._schedule.deadline == math.inf
 
     def has_output(self) -> bool:
-        return bool(self._outbox.updates or self._outbox.rejections)
+        outbox = self._publisher.outbox
+        return bool(outbox.updates or outbox.rejections or outbox.snapshot)
 
     def has_changes(self) -> bool:
-        return self.has_output() or bool(self.ledger.changed) or self.checkpoint != self._committed
+        return self.has_output() or bool(self._ledger.changed) or self.checkpoint != self._committed
 
-    def changes(self) -> Changes:
-        """Hands over all that changed since the last call. If its commit fails, this object is void."""
-        ledger, checkpoint = self.ledger, self.checkpoint
-        # Else one old document would keep any number of repeats and rejects behind it in the input.
-        ledger.store_apart(checkpoint.position - 3 * self.schedule.rule.size - 1000)
-        changes, self._outbox = self._outbox, Changes()
-        for id_ in ledger.changed:
-            record = changes.records[id_] = ledger.record(id_)
-            if record and record.position is None and id_ in ledger.documents:
-                if self._stored.get(id_) != record.digest:
-                    self._stored[id_], changes.documents[id_] = record.digest, ledger.documents[id_]
-            elif self._stored.pop(id_, None):
-                changes.documents[id_] = None
-        ledger.changed = set()
-        checkpoint.clustered_through, checkpoint.settled = ledger.clustered_through, self.settled()
-        checkpoint.waiting, checkpoint.embargoed = len(ledger.waiting), len(ledger.embargoed)
-        checkpoint.waiting_since = ledger.waiting_since()
-        changes.checkpoint = self._committed = replace(checkpoint)
-        changes.keep_from = ledger.oldest_entry() or checkpoint.cursor
-        changes.tally, ledger.tally = ledger.tally, changes.tally
-        return changes
+    def _follow_ledger(self, now: Now) -> dict[str, Received]:
+        ledger = self._ledger
+        for id_, story in ledger.withdrawn:
+            earlier = self._withdrawals.get(id_) or Withdrawal(False)
+            untold = earlier.untold or story is not None or self.is_public(id_)
+            withdrawal = Withdrawal(untold, story or earlier.story)
+            self._withdrawals[id_] = self._publisher.outbox.withdrawals[id_] = withdrawal
+            self._schedule.withdrawn(now)
+        if entered := self.live(ledger.entered):
+            self._schedule.added(len(entered), now)
+        ledger.withdrawn, ledger.entered = [], []
+        return entered
 
-    def _advance(self, entry: str) -> None:
-        self.checkpoint.cursor = entry
-        self.checkpoint.position += 1
+    def _forget_lost(self, now: Now) -> None:
+        """Lets go of the live documents whose entries were removed by others while the feed had no owner."""
+        ledger = self._ledger
+        for id_ in [id_ for id_ in ledger.live if id_ not in ledger.documents]:
+            if id_ in ledger.waiting:
+                ledger.tally.lost += 1
+                ledger.drop(id_)
+            else:
+                self._expire(id_)
+        self._follow_ledger(now)
 
-    def _reject(self, rejection: Rejection, counted: bool) -> None:
-        self._outbox.rejections.append(rejection)
-        self.ledger.tally.rejections[rejection.kind] += 1
-        self.ledger.tally.outcomes["rejected"] += not counted
-
-    def _show(self, each: Assignment, order: int) -> None:
-        shown = Shown(each.cluster, each.confidence, each.duplicate_of, order, each.story)
-        self.shown[each.id] = self._outbox.shown[each.id] = shown
-
-    def _sort_outsiders(self, plan: Plan) -> tuple[list[Removal], list[Assignment]]:
-        """A shown document that is not in the window has either left, or arrived too late for it."""
-        removed, provisional = [], []
-        for id_ in [id_ for id_ in self.shown if id_ not in plan.members]:
-            shown, record = self.shown[id_], self.ledger.record(id_)
-            if shown.order == 0 and id_ in self.ledger.live:
-                provisional.append(
-                    Assignment(id_, shown.cluster, shown.confidence, shown.duplicate_of, shown.story)
-                )
-                continue
-            expired = record is not None and record.state in ("live", "expired")
-            removed.append(Removal(id_, "expired" if expired else "withdrawn"))
-            del self.shown[id_]
-            self._outbox.shown[id_] = None
-        return removed, provisional
+    def _expire(self, id_: str) -> None:
+        self.checkpoint.expired += 1
+        placement = self._publisher.placed.get(id_)
+        self._ledger.expire(id_, placement.story if placement else None, self.checkpoint.expired)
 
     def _settle(self, plan: Plan) -> None:
-        ledger = self.ledger
-        for id_, planned in plan.leaving.items():
-            if (record := ledger.live.get(id_)) and record.order == planned.order:
-                ledger.retire(id_, "expired")
-        for id_ in [id_ for id_ in ledger.waiting if ledger.live[id_].order <= plan.through]:
-            del ledger.waiting[id_]
-            ledger.tally.outcomes["clustered"] += 1
-            ledger.tally.clustered.append(ledger.live[id_].time)
-        ledger.clustered_through = plan.through
+        """Notes which documents have entered and left, unless they have changed since the plan."""
+        ledger = self._ledger
+        for id_, order in (plan.leaving | plan.entering).items():
+            if (row := ledger.live.get(id_)) is None or row.order != order:
+                continue
+            if id_ in plan.leaving:
+                self._expire(id_)
+                continue
+            ledger.tally.outcomes["clustered"] += row.uncounted
+            ledger.tally.clustered.append(row.time)
+            ledger.mark_clustered(id_)
+        self.checkpoint.clustered = max([self.checkpoint.clustered, *plan.entering.values()])
 
-    def _send(self, update: Update, now: float) -> str:
-        """Numbers the update. Its id has a time, so that ids rise even after Redis comes back empty."""
-        checkpoint = self.checkpoint
-        checkpoint.seq += 1
-        checkpoint.update_time = max(checkpoint.update_time, int(now * 1000))
-        message = asdict(update) | {"seq": checkpoint.seq}
-        for name in _NOT_IN_ARRIVALS if update.type == "arrival" else ():
-            del message[name]
-        update_id = message["update_id"] = f"{checkpoint.update_time}-{checkpoint.seq}"
-        self._outbox.updates.append((update_id, msgspec.json.encode(message)))
-        return update_id
+    def _send_window(self, window: Window, absent: list[Story], entering: Iterable[str], now: Now) -> None:
+        untold = {id_: each for id_, each in self._withdrawals.items() if each.untold}
+        for each in untold.values():
+            each.untold = False
+        self._publisher.outbox.withdrawals |= untold
+        self._publisher.publish(window, absent, set(entering), list(untold), now)
+        self._schedule.last_call = math.inf
+
+    def _reject(self, rejection: Rejection, uncounted: bool) -> None:
+        self._publisher.outbox.rejections.append(rejection)
+        self._ledger.tally.rejections[rejection.kind] += 1
+        self._ledger.tally.outcomes["rejected"] += uncounted
+
+    def _store_account(self, own_id: str, changes: Changes) -> None:
+        ledger = self._ledger
+        account = ledger.accounts[own_id]
+        for row in account.rows:
+            id_ = own_id + row.suffix
+            if row.position is None and id_ in ledger.documents:
+                if self._stored.get(id_) != row.digest:
+                    self._stored[id_], changes.documents[id_] = row.digest, ledger.documents[id_]
+            elif self._stored.pop(id_, None):
+                changes.documents[id_] = None
+        changes.accounts[own_id] = account if account.active else None
+        if not account.active:
+            changes.inactive[own_id] = ledger.accounts.pop(own_id)

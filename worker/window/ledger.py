@@ -1,176 +1,218 @@
-"""Which documents of a feed are live: versions, withdrawals and embargoes. It is told the time."""
+"""Which documents may be published, in order of age. In doubt, a document stays unpublished."""
 
 import heapq
-import sys
-from collections import OrderedDict
-from collections.abc import Iterable, Mapping
-from datetime import datetime
+import math
+from collections.abc import Mapping
+from typing import Literal
 
 from msgspec.structs import replace
 
 from worker.model import Document
-from worker.window.records import Row, Standing, digest, judge
+from worker.text.plain import trimmed
+from worker.window.accounts import Account, Row, Standing, account_id, address, digest
+from worker.window.holds import FOREVER, Origin, heed
 from worker.window.tally import Tally
+from worker.window.versions import higher, newest
 
-REMEMBERED = 50_000  # ids of expired documents, and as many again of withdrawn ones
-MAX_EMBARGOED = 10_000
+MAX_HELD_TEXTS = 10_000  # that came already held
+_MAX_HELD = 100_000  # past this a hold still binds, but its text is not kept and `status` does not show it
+_HELD_SECONDS = 30 * 86400  # how long a text waits for a notice
 
-
-class EmbargoesFull(Exception):
-    """The document changed nothing, and must be rejected."""
+# What became of an entry. One that is `kept` gets its outcome when it enters a window, or is replaced.
+Verdict = Literal[
+    "kept", "unchanged", "superseded", "withdrawal", "notice", "no_text", "ambiguous_id", "too_many_embargoes"
+]
+REASONS = {  # of the verdicts that reject an entry
+    "no_text": "there is neither a title nor a text, and none is kept under this id",
+    "ambiguous_id": "several sources use this id, and the entry names none of them",
+    "too_many_embargoes": f"{MAX_HELD_TEXTS:,} documents are under embargo or withheld already",
+}
 
 
 class Ledger:
-    """Holds one record for each id, and notes which have changed so that only those are stored."""
+    """Applies entries to their accounts, and sorts the documents by their standing.
 
-    def __init__(self, remembered: int = REMEMBERED, max_embargoed: int = MAX_EMBARGOED) -> None:
+    Only active accounts stay in memory: put any other that is stored into `accounts` before `accept`.
+    `entered` and `withdrawn` collect what each call did, for the caller to act on and clear.
+    """
+
+    def __init__(self, max_held_texts: float = MAX_HELD_TEXTS) -> None:
+        self.accounts: dict[str, Account] = {}
+        self.changed: set[str] = set()  # of the accounts
+        # From here on, documents go by the ids that subscribers see.
         self.live: dict[str, Row] = {}  # oldest first
+        self.held: dict[str, Row] = {}
         self.embargoed: dict[str, Row] = {}
-        self.documents: dict[str, Document] = {}  # of the live and the embargoed
-        self.order = 0
-        self.clustered_through = 0  # live documents up to this order have been in a window
-        self.waiting: dict[str, None] = {}  # the live ones that have not, oldest first
-        self.changed: set[str] = set()
+        self.documents: dict[str, Document] = {}  # of those three
+        self.waiting: dict[str, None] = {}  # the live ones that no window has had, oldest first
+        self.entered: list[str] = []
+        self.withdrawn: list[tuple[str, str | None]] = []  # each with its story, if it had expired
         self.tally = Tally()
-        # Apart, so that ordinary traffic never pushes out the memory of a withdrawal.
-        self._expired: OrderedDict[str, Row] = OrderedDict()
-        self._withdrawn: OrderedDict[str, Row] = OrderedDict()
-        self._releases: list[tuple[float, int, str]] = []  # a heap; may hold replaced versions
-        self._remembered = remembered
-        self._max_embargoed = max_embargoed
+        self._shelves = {"live": self.live, "held": self.held, "embargoed": self.embargoed}
+        self._order = 0
+        self._alarms: list[tuple[float, int, str]] = []  # a heap of times, with rows' orders and ids
+        self._max_held_texts = max_held_texts
 
-    def load(self, records: Mapping[str, Row], documents: Mapping[str, Document], published: int) -> None:
-        """Fills a new ledger. A live record without its document was removed from the input by others."""
-        self.clustered_through = self.order = published
-        for id_, record in sorted(records.items(), key=lambda item: item[1].order):
-            self._file(id_, record, documents.get(id_))
-            self.order = max(self.order, record.order)
-        for id_ in [id_ for id_ in self.live if id_ not in documents]:
-            lost = id_ in self.waiting
-            self.tally.lost += lost
-            self.retire(id_, "dropped" if lost else "expired")
+    def load(
+        self, accounts: Mapping[str, Account], documents: Mapping[str, Document], clustered: int
+    ) -> None:
+        """Fills a new ledger. Live documents up to the order `clustered` have been in a window."""
+        self.accounts.update(accounts)
+        rows = [(id_ + row.suffix, row) for id_, account in accounts.items() for row in account.rows]
+        for id_, row in sorted(rows, key=lambda each: each[1].order):
+            self._shelve(id_, row, documents.get(id_))
+            if row.state == "live" and row.order <= clustered:
+                self.mark_clustered(id_)
+        self._order = max([clustered, *(row.order for _, row in rows)])
 
-    def record(self, id_: str) -> Row | None:
-        return (
-            self.live.get(id_)
-            or self._expired.get(id_)
-            or self.embargoed.get(id_)
-            or self._withdrawn.get(id_)
-        )
+    def accept(self, entry: Document, origin: Origin, now: float) -> Verdict:
+        """Applies a document or a notice. A correction becomes the newest document."""
+        id_, source, suffix = address(entry)
+        account = self.accounts.setdefault(id_, Account([]))
+        rows = account.rows_of(source, suffix)
+        written = [row for row in rows if row.digest] or rows[:1]
+        certain = len(written) == 1
+        for row in rows:
+            row.holds = heed(row.holds, entry, row.version, origin, may_ease=certain)
+        if not source:
+            account.holds = heed(account.holds, entry, None, origin, may_ease=certain)
+        account.renew(now)
+        self.changed.add(id_)
 
-    def accept(
-        self,
-        document: Document,
-        now: float,
-        arrival: float = 0.0,
-        entry: str = "",
-        position: int | None = None,
-    ) -> bool:
-        """Applies one entry, and says whether it won. A correction becomes the newest document."""
-        id_, key = document.id, digest(document)
-        known = self.record(id_)
-        verdict = judge(known, document, key)
-        version = known.version if known and document.version is None else document.version
-        if known and verdict != "wins":
-            self.tally.outcomes[verdict] += 1
-            if verdict == "unchanged" and version != known.version:
-                self._amend(id_, replace(known, version=version))
-            return False
+        verdict: Verdict = "notice"
+        if entry.has_text and entry.status != "canceled":
+            verdict = self._take_text(id_, written[0], entry, origin, now) if certain else "ambiguous_id"
+        for row in account.rows:
+            self._review(id_, row, origin.time, now)
+        if entry.status in ("withheld", "canceled"):
+            return "withdrawal"
+        useless = verdict == "notice" and all(row.state == "absent" and not row.holds.kill for row in rows)
+        return "no_text" if useless and not account.keep_until > now else verdict
 
-        if document.status != "usable":
-            self.tally.outcomes["withdrawal"] += 1
-            record = Row(document.status, self.order + 1, known.digest if known else "", version)
-        elif document.embargo is None:
-            record = Row("live", self.order + 1, key, version, arrival, entry, position)
-        elif (release := datetime.fromisoformat(document.embargo).timestamp()) <= now:
-            # Stored apart, as the entry might not read the same under another time zone.
-            record = Row("live", self.order + 1, key, version, max(arrival, release), entry)
-        elif len(self.embargoed) < self._max_embargoed or id_ in self.embargoed:
-            record = Row("embargoed", self.order + 1, key, version, release, entry)
-        else:
-            raise EmbargoesFull(f"{self._max_embargoed:,} documents are under embargo already")
-        if id_ in self.waiting or id_ in self.embargoed:
-            self.tally.outcomes["superseded"] += 1
-        self._put(id_, record, document)
-        return True
-
-    def next_release(self) -> float | None:
-        while self._releases:
-            time, order, id_ = self._releases[0]
-            if id_ in self.embargoed and self.embargoed[id_].order == order:
+    def next_alarm(self) -> float:
+        """When an embargo next ends, or a text has waited too long for its notice."""
+        while self._alarms:
+            time, order, id_ = self._alarms[0]
+            if (row := self.embargoed.get(id_) or self.held.get(id_)) and row.order == order:
                 return time
-            heapq.heappop(self._releases)
-        return None
+            heapq.heappop(self._alarms)
+        return math.inf
 
-    def release(self, now: float) -> list[str]:
-        """Makes live the documents whose embargo has ended, and returns their ids."""
-        released = []
-        while (time := self.next_release()) is not None and time <= now:
-            id_ = self._releases[0][2]
-            record = replace(self.embargoed[id_], state="live", order=self.order + 1)
-            self._put(id_, record, self.documents[id_])
-            released.append(id_)
-        return released
+    def pass_time(self, now: float) -> None:
+        """Acts on the alarms up to now."""
+        while (time := self.next_alarm()) <= now:
+            id_ = heapq.heappop(self._alarms)[2]
+            if id_ in self.held:
+                self._move(id_, self.held[id_], "absent")
+            else:
+                self._review(account_id(id_), self.embargoed[id_], time, now)
 
-    def retire(self, id_: str, state: Standing) -> None:
-        known = self.live[id_]
-        self._put(id_, Row(state, self.order + 1, known.digest, known.version), None)
+    def mark_clustered(self, id_: str) -> None:
+        del self.waiting[id_]
+        self.live[id_].uncounted = False
+
+    def expire(self, id_: str, story: str | None, expiry: int) -> None:
+        row = self.live[id_]
+        row.story, self.accounts[account_id(id_)].expiry = story or "", expiry
+        self._move(id_, row, "expired")
+
+    def drop(self, id_: str) -> None:
+        """Withdraws a live document that has been rejected or lost. It may be sent again."""
+        self.live[id_].uncounted = False
+        self._move(id_, self.live[id_], "absent")
 
     def store_apart(self, before: int) -> None:
         """Frees the input's entries before a position, by marking live documents there to be stored."""
-        for id_, record in self.live.items():
-            if record.position is not None:
-                if record.position >= before:
+        for id_, row in self.live.items():
+            if row.position is not None:
+                if row.position >= before:
                     break
-                self._amend(id_, replace(record, position=None))
+                row.position = None
+                self.changed.add(account_id(id_))
 
     def waiting_since(self) -> float | None:
         return next((self.live[id_].time for id_ in self.waiting), None)
 
     def oldest_entry(self) -> str | None:
         """The first input entry that holds the only copy of a live document."""
-        return next((record.entry for record in self.live.values() if record.position is not None), None)
+        return next((row.entry for row in self.live.values() if row.position is not None), None)
 
-    def _shelf(self, state: Standing) -> dict[str, Row]:
+    def _take_text(self, own_id: str, row: Row, entry: Document, origin: Origin, now: float) -> Verdict:
+        id_, content, kill = own_id + row.suffix, digest(entry), row.holds.kill
+        killed = kill is not None and (row.holds.kills(entry.version) or origin.overtaken_by(kill.entry))
+        if killed or higher(row.version, entry.version) or origin.overtaken_by(row.entry):
+            row.digest = row.digest or content
+            self.tally.kept_out += killed
+            return "superseded"
+        row.version = newest(row.version, entry.version)
+        if content == row.digest and (id_ in self.documents or row.state == "expired"):
+            return "unchanged"
+        row.digest, row.entry = content, origin.entry
+        state, time = self._standing(own_id, row, origin.time, now)
+        held_texts = len(self.documents) - len(self.live) - (row.state != "live" and id_ in self.documents)
+        room = state == "live" or held_texts < self._max_held_texts
+        self.tally.outcomes["superseded"] += row.uncounted
+        row.uncounted = False
+        self._move(id_, row, state, time, trimmed(replace(entry, id=id_)) if room else None)
+        row.uncounted = room and entry.status != "withheld"
+        # An embargo might not read the same under another time zone, so its entry is never read again.
+        if state == "live" and entry.embargo is None and not origin.resent:
+            row.position = origin.position
+        return "kept" if room else "too_many_embargoes"
+
+    def _standing(self, own_id: str, row: Row, arrival: float, now: float) -> tuple[Standing, float]:
+        """Where a row belongs if it has a text, with its `time` there."""
+        until = self.accounts[own_id].held_until(row)
+        if row.holds.kills(row.version):
+            return "absent", 0.0
+        if until == FOREVER:
+            return "held", now
+        return ("embargoed", until) if until > now else ("live", max(arrival, until))
+
+    def _review(self, own_id: str, row: Row, arrival: float, now: float) -> None:
+        """Moves a row to where its holds now put it."""
+        id_ = own_id + row.suffix
+        (state, time), document = self._standing(own_id, row, arrival, now), self.documents.get(id_)
+        if state == "live" and document is None:
+            state = "expired" if row.state == "expired" else "absent"
+        if state != row.state or (state == "embargoed" and time != row.time):
+            if state != "live" and document is None and len(self.held) + len(self.embargoed) >= _MAX_HELD:
+                state = "absent"
+            self._move(id_, row, state, time, document)
+
+    def _move(
+        self, id_: str, row: Row, state: Standing, time: float = 0.0, document: Document | None = None
+    ) -> None:
+        if row.state in ("live", "expired") and state not in ("live", "expired"):
+            self.withdrawn.append((id_, row.story))
+            row.story = None
+        self._shelves.get(row.state, {}).pop(id_, None)
+        self.documents.pop(id_, None)
+        self.waiting.pop(id_, None)
+        self.changed.add(account_id(id_))
+        self.tally.held += state == "held" and row.state != "held"
+        row.state, row.position = state, None
+        if state in self._shelves:
+            self._order += 1
+            row.order, row.time = self._order, time
+            self._shelve(id_, row, document)
+        else:
+            self.tally.outcomes["superseded"] += row.uncounted
+            row.order, row.time, row.uncounted = 0, 0.0, False
         if state == "live":
-            return self.live
-        if state == "embargoed":
-            return self.embargoed
-        return self._expired if state == "expired" else self._withdrawn
+            self.entered.append(id_)
 
-    def _amend(self, id_: str, record: Row) -> None:
-        self._shelf(record.state)[id_] = record
-        self.changed.add(id_)
-
-    def _put(self, id_: str, record: Row, document: Document | None) -> None:
-        if known := self.record(id_):
-            del self._shelf(known.state)[id_]
-            self.documents.pop(id_, None)
-            self.waiting.pop(id_, None)
-        self.order = record.order
-        self.changed.add(id_)
-        self._file(id_, record, document)
-
-    def _file(self, id_: str, record: Row, document: Document | None) -> None:
-        shelf = self._shelf(record.state)
-        shelf[id_] = record
-        if isinstance(shelf, OrderedDict):
-            if len(shelf) > self._remembered:
-                self.changed.add(shelf.popitem(last=False)[0])
-            return
+    def _shelve(self, id_: str, row: Row, document: Document | None) -> None:
+        self._shelves.get(row.state, {})[id_] = row
         if document is not None:
             self.documents[id_] = document
-        if record.state == "embargoed":
-            heapq.heappush(self._releases, (record.time, record.order, id_))
-            if len(self._releases) > 2 * len(shelf) + 100:
-                self._releases = sorted((each.time, each.order, name) for name, each in shelf.items())
-        elif record.order > self.clustered_through:
+        if row.state == "live":
             self.waiting[id_] = None
+        elif row.state in self._shelves:
+            heapq.heappush(self._alarms, _alarm(id_, row))
+            if len(self._alarms) > 2 * (len(self.held) + len(self.embargoed)) + 100:  # most are outdated
+                self._alarms = sorted(_alarm(*each) for each in (self.held | self.embargoed).items())
 
 
-def latest(documents: Iterable[Document], now: float) -> list[Document]:
-    """The documents that a worker would cluster at `now`, oldest first, had they arrived in this order."""
-    ledger = Ledger(remembered=sys.maxsize, max_embargoed=sys.maxsize)
-    for document in documents:
-        ledger.accept(document, now)
-    return [ledger.documents[id_] for id_ in ledger.live]
+def _alarm(id_: str, row: Row) -> tuple[float, int, str]:
+    return row.time + (_HELD_SECONDS if row.state == "held" else 0), row.order, id_

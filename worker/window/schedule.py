@@ -3,11 +3,21 @@
 import itertools
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from worker.errors import SettingsError
 from worker.settings import MAX_WINDOW
 from worker.window.ledger import Ledger
-from worker.window.records import Row
+
+_WITHDRAWAL_SECONDS = 5.0  # the longest that one waits, whatever --max-wait is
+# After so long without a new window, a backlog is read all the same, for the withdrawals in it.
+_STUCK_SECONDS = 3.0
+_MAX_READ_AHEAD = 50_000
+
+
+class Now(NamedTuple):
+    wall: float  # Unix time, which may be stepped either way
+    steady: float  # for waits
 
 
 @dataclass(frozen=True)
@@ -30,78 +40,83 @@ class WindowRule:
 
 @dataclass(frozen=True)
 class Plan:
-    """A window that is being computed. The ledger may move on meanwhile."""
+    """How a window that is being computed differs from the last. The ledger may move on meanwhile."""
 
-    members: dict[str, Row]  # oldest first
-    leaving: dict[str, Row]
-    through: int  # the order of the newest document that it accounts for
+    entering: dict[str, int]  # ids, each with the order of its version
+    leaving: dict[str, int]
+    digests: list[str]  # of all its documents, oldest first
 
 
 class Schedule:
     """Counts and times the changes that no planned window has yet."""
 
-    def __init__(self, rule: WindowRule, ledger: Ledger) -> None:
+    def __init__(self, rule: WindowRule, ledger: Ledger, now: Now) -> None:
+        """Documents that were waiting before a load do not start their wait again."""
         self.rule = rule
-        self.fresh = len(ledger.waiting)  # documents since the last plan, corrections included
-        self.deadline = math.inf
+        self.deadline = math.inf  # on the steady clock
+        self.last_call = math.inf  # when withdrawals go out without a window
         self._ledger = ledger
-        self._aging = math.inf
-        self._last_added = 0.0
+        self._fresh = len(ledger.waiting)  # documents since the last plan, corrections included
+        self._outdated_at = math.inf  # on the wall clock
+        self._last_added = self._last_planned = now.steady
         self._window_seconds = 0.0
+        if (since := ledger.waiting_since()) is not None:
+            self.deadline = now.steady - max(0.0, now.wall - since) + rule.max_wait
 
-    def added(self, now: float) -> None:
-        self.fresh += 1
-        self._last_added = now
-        self.deadline = min(self.deadline, now + self.rule.max_wait)
+    def added(self, count: int, now: Now) -> None:
+        self._fresh += count
+        self._last_added = now.steady
+        self.deadline = min(self.deadline, now.steady + self.rule.max_wait)
 
-    def withdrawn(self, now: float) -> None:
-        self.deadline = min(self.deadline, now + self._removal_wait())
+    def withdrawn(self, now: Now) -> None:
+        wait = min(self.rule.max_wait, _WITHDRAWAL_SECONDS)
+        self.deadline = min(self.deadline, now.steady + self._removal_wait(wait))
+        self.last_call = min(self.last_call, now.steady + max(1.0, 0.8 * wait))
 
-    def resume(self, now: float, outdated: bool) -> None:
-        """After a load. Changes that were waiting before it do not start their wait again."""
-        self._last_added = now
-        if outdated:
-            self.deadline = now
-        elif (since := self._ledger.waiting_since()) is not None:
-            self.deadline = min(now, since) + self.rule.max_wait
-        self.window_done(0.0)
-
-    def window_done(self, seconds: float) -> None:
-        self._window_seconds = seconds
+    def window_done(self, seconds: float, renew_at: float | None) -> None:
+        """Notes when time alone will outdate the window, by the engine's word or by a document's age."""
+        self._window_seconds, self._outdated_at = seconds, renew_at or math.inf
         if self.rule.max_age is not None:
-            ledger = self._ledger
-            times = (each.time for each in ledger.live.values() if each.order <= ledger.clustered_through)
-            self._aging = min(times, default=math.inf) + self.rule.max_age + self._removal_wait()
+            live, waiting = self._ledger.live, self._ledger.waiting
+            oldest = min((row.time for id_, row in live.items() if id_ not in waiting), default=math.inf)
+            too_old = oldest + self.rule.max_age + self._removal_wait(self.rule.max_wait)
+            self._outdated_at = min(self._outdated_at, too_old)
 
-    def next_time(self) -> float:
-        return min(self.deadline, self._aging)
+    def seconds_left(self, now: Now) -> float:
+        return min(self.deadline - now.steady, self._outdated_at - now.wall)
 
     def full(self) -> bool:
         """The next window can take no more, so reading further would only fill memory."""
-        return self.fresh >= self.rule.size
+        return self._fresh >= self.rule.size
 
-    def due(self, now: float, more_coming: bool) -> bool:
+    def stuck(self, now: Now) -> bool:
+        overdue = now.steady - self._last_planned > _STUCK_SECONDS
+        return overdue and self._fresh < self.rule.size + _MAX_READ_AHEAD
+
+    def due(self, now: Now, more_coming: bool) -> bool:
         """While more is coming the step grows, up to the window's size."""
-        return self.full() or now >= self.next_time() or (self.fresh >= self.rule.step and not more_coming)
-
-    def plan(self, now: float) -> Plan:
-        """The newest documents, but never so many new ones that one of them would miss its window."""
-        ledger, size = self._ledger, self.rule.size
-        beyond = max(0, len(ledger.waiting) - size)
-        candidates = list(itertools.islice(ledger.live.items(), len(ledger.live) - beyond))
-        kept = candidates
-        if self.rule.max_age is not None:
-            born = now - self.rule.max_age
-            kept = [(id_, each) for id_, each in kept if each.time > born or id_ in ledger.waiting]
-        members = dict(kept[-size:])
-        self.fresh = beyond
-        self.deadline = self._last_added + self.rule.max_wait if beyond else math.inf
-        return Plan(
-            members,
-            {id_: each for id_, each in candidates if id_ not in members},
-            max(ledger.clustered_through, candidates[-1][1].order if candidates else 0),
+        return (
+            self.full() or self.seconds_left(now) <= 0 or (self._fresh >= self.rule.step and not more_coming)
         )
 
-    def _removal_wait(self) -> float:
-        """A removal must be out within max-wait, and may find another window in its way."""
-        return max(0.0, self.rule.max_wait / 2 - 2 * self._window_seconds)
+    def plan(self, now: Now) -> Plan:
+        """The newest documents, but never so many new ones that one of them would miss its window."""
+        live, waiting, size = self._ledger.live, self._ledger.waiting, self.rule.size
+        entering = {id_: live[id_].order for id_ in itertools.islice(waiting, size)}
+        earlier = len(live) - len(waiting)
+        leaving = {}
+        if self.rule.max_age is not None:
+            born = now.wall - self.rule.max_age
+            leaving = {
+                id_: row.order for id_, row in itertools.islice(live.items(), earlier) if row.time <= born
+            }
+        staying = ((id_, row.order) for id_, row in live.items() if id_ not in leaving)
+        leaving |= dict(itertools.islice(staying, max(0, earlier - len(leaving) + len(entering) - size)))
+        candidates = itertools.islice(live.items(), earlier + len(entering))
+        self._fresh, self._last_planned = len(waiting) - len(entering), now.steady
+        self.deadline = self._last_added + self.rule.max_wait if self._fresh else math.inf
+        return Plan(entering, leaving, [row.digest for id_, row in candidates if id_ not in leaving])
+
+    def _removal_wait(self, wait: float) -> float:
+        """A removal must be out within the wait, and may find another window in its way."""
+        return max(0.0, wait / 2 - 2 * self._window_seconds)

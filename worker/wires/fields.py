@@ -1,13 +1,6 @@
-"""A document's fields: the names that they go by, and the values that they may have."""
+"""A document's fields: the names that they go by."""
 
 import functools
-import hashlib
-from collections.abc import Mapping
-from datetime import tzinfo
-
-from worker.model import Document, Status
-from worker.wires.refusal import MAX_LENGTHS, Refusal
-from worker.wires.times import read_embargo
 
 # Exports put these before a plain name, as in `news_source` and 微博正文. A * below stands for any of them.
 _QUALIFIERS = [
@@ -69,15 +62,6 @@ _NAMES = {
 NAMES = {field: _spelt_out(names) for field, names in _NAMES.items()}
 RANKS = {name: (field, rank) for field, names in NAMES.items() for rank, name in enumerate(names.split())}
 
-# --column is meant for a table, and must not lift the embargo of an agency file in the same folder.
-_WIRE_GUARDS = ("pubstatus", "embargoed", "embargoeduntil")
-_STATUSES: dict[str, Status] = {
-    "usable": "usable",
-    "embargoed": "usable",
-    "withheld": "withheld",
-    "canceled": "canceled",
-    "cancelled": "canceled",
-}
 _FILLERS = str.maketrans("", "", " _-\t\n\xa0\u3000\ufeff")
 
 
@@ -89,63 +73,3 @@ def fold(name: str) -> str:
 @functools.lru_cache(maxsize=4096)
 def _fold_short(name: str) -> str:
     return name.translate(_FILLERS).lower()
-
-
-def ranks_for(columns: Mapping[str, str] | None) -> Mapping[str, tuple[str, int]]:
-    """The field and rank of each name, where `columns` gives some fields one name of their own, or none."""
-    return _ranks_with(tuple(columns.items())) if columns else RANKS
-
-
-@functools.lru_cache(maxsize=16)
-def _ranks_with(columns: tuple[tuple[str, str], ...]) -> Mapping[str, tuple[str, int]]:
-    chosen = dict(columns)
-    others = {name: known for name, known in RANKS.items() if known[0] not in chosen or name in _WIRE_GUARDS}
-    return others | {fold(name): (field, -1) for field, name in columns if name}
-
-
-def read_version(text: str) -> int | float:
-    try:
-        number = int(text) if text.isdecimal() else float(text)
-    except ValueError:
-        number = float("nan")
-    if not abs(number) < 2**63:
-        raise Refusal("bad_field", f"the version {text[:40]!r} is not a number below 2^63")
-    return int(number) if number == int(number) else number
-
-
-def build_document(values: Mapping[str, str], timezone: tzinfo | None) -> Document:
-    """`values` has our own field names, and no blank value."""
-    for field, value in values.items():
-        if len(value) > MAX_LENGTHS.get(field, len(value)):
-            raise Refusal("too_large", f"{field} is longer than the limit of {MAX_LENGTHS[field]} characters")
-    get = values.get
-    title, text, identifier = get("title", ""), get("text", ""), get("id", "").strip()
-    version, embargo = get("version"), get("embargo")
-    stated = get("status", "usable").strip().lower()
-    if stated == "embargoed" and not embargo:
-        raise Refusal("bad_embargo", "the status is embargoed, but no time of release is given")
-    status = _STATUSES.get(stated)
-    if status is None:
-        reason = f"the status {values['status'][:40]!r} is not usable, withheld or canceled"
-        reason += " (in a file, --column status= ignores it)"
-        raise Refusal("bad_field", reason)
-    if not (title or text):
-        if status == "usable" and not (identifier and embargo):
-            raise no_text()
-        if not identifier:
-            raise Refusal("bad_field", f"a {status} document needs the id of what it withdraws")
-    return Document(
-        identifier or hashlib.blake2b(f"{title}\0{text}".encode(), digest_size=12).hexdigest(),
-        title,
-        text,
-        read_version(version.strip()) if version else None,
-        status,
-        read_embargo(embargo.strip(), timezone) if embargo else None,
-        get("published"),
-        get("source"),
-        get("url"),
-    )
-
-
-def no_text() -> Refusal:
-    return Refusal("no_text", "there is neither a title nor a text")

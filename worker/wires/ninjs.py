@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from worker.wires.fields import fold, read_version
-from worker.wires.refusal import Refusal, not_text
+from worker.wires.fields import fold
+from worker.wires.refusal import not_text
 
 _PLAIN = frozenset({"text", "body", "content"})
 _MARKS = frozenset(
@@ -32,14 +32,6 @@ def _best(choices: object) -> str | None:
     return min(filled, key=rank)["value"] if filled else None
 
 
-def _version(value: object) -> int | float | None:
-    """Any string may be a ninjs version. Those that are not numbers cannot be ranked."""
-    try:
-        return read_version(str(value))
-    except Refusal:
-        return None
-
-
 def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
     """Adds our fields. Status and embargo have names that any record may use, and stay as they are."""
     item = {fold(str(name)): value for name, value in record.items()}
@@ -53,15 +45,16 @@ def flatten(record: Mapping[str, Any]) -> dict[str, Any]:
 
     body = _best(item.get("bodies")) or any_format("body")
     item_type = str(item.get("type")).lower()
-    # A composite with a body of its own is a story with pictures attached, and must be withdrawable.
-    withdrawn = item.get("pubstatus") in ("canceled", "withheld")
-    if item_type in _NOT_TEXT and not (item_type == "composite" and (body or withdrawn)):
+    # A composite with a body of its own is a report with pictures attached.
+    withdrawn = str(item.get("pubstatus")).lower().startswith(("cancel", "withheld"))
+    if item_type in _NOT_TEXT and not (withdrawn or (item_type == "composite" and body)):
         raise not_text(item_type)
+    # AP's uri changes with each revision.
+    lasting_id = item["altids"].get("itemid") if isinstance(item.get("altids"), dict) else None
     return item | {
-        "id": first("uri", "guid", "id"),
+        "id": lasting_id or first("uri", "guid", "id"),
         "title": _best(item.get("headlines")) or first("headline", "title"),
         "text": body or _best(item.get("descriptions")) or any_format("description"),
-        "version": _version(item.get("version")),
         "published": first("versioncreated", "firstcreated", "contentcreated", "published"),
         "source": first("source", "provider", "copyrightholder"),
     }

@@ -2,27 +2,36 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from datetime import date, tzinfo
+from collections.abc import Mapping
+from datetime import tzinfo
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from worker.model import Document
 from worker.wires import ninjs
-from worker.wires.fields import build_document, fold, ranks_for
-from worker.wires.refusal import MAX_DOCUMENT_BYTES, MAX_NESTING, Kind, Refusal, check_field_count, too_large
+from worker.wires.document import Found, find_fields, read_document
+from worker.wires.refusal import MAX_DOCUMENT_BYTES, MAX_NESTING, Refusal, too_large, too_many_fields
 from worker.wires.times import read_published
 
 Record = Mapping[str, Any]
 
-# Python and pandas write NaN for a missing value, and scripts leave tabs unescaped.
-_JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
-_VISIBLE = re.compile(r"\S")
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels"
+_PAIR = re.compile(r'"(\w{1,40})"\s*+:\s*+("(?:[^"\\]|\\.){0,2048}+"|[\d.]{1,40}+|true)')
+_NAMES_BYTES = 256  # room for field names and a derived id, so that a worker accepts whatever a sender does
 
 
-def _parse_value(text: str, start: int) -> tuple[Any, int]:
+def _read_decimal(text: str) -> float | str:
+    """A version of 1.10 is not 1.1."""
+    return text if text.endswith("0") and not float(text).is_integer() else float(text)
+
+
+# Python and pandas write NaN for a missing value, and scripts leave tabs unescaped.
+_JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None, parse_float=_read_decimal)
+
+
+def parse_value(text: str, start: int) -> tuple[Any, int]:
+    """The JSON value that starts there, and where it ends."""
     try:
         value, end = _JSON.raw_decode(text, start)
     except RecursionError:
@@ -42,21 +51,36 @@ def _parse_value(text: str, start: int) -> tuple[Any, int]:
 
 
 def parse_json(text: str) -> Any:
+    """One value. If it is broken, its refusal has any notice that can be picked out of it."""
     text = text.strip()
-    value, end = _parse_value(text, 0)
-    if end < len(text):
-        raise Refusal("bad_json", f"broken JSON: more follows the value (column {end + 1})")
+    try:
+        value, end = parse_value(text, 0)
+        if end < len(text):
+            raise Refusal("bad_json", f"broken JSON: more follows the value (column {end + 1})")
+    except Refusal as refusal:
+        refusal.notice = notice_in_json(text)
+        raise
     return value
 
 
-def split_json(text: str) -> Iterator[tuple[int, Any]]:
-    """Each of several values in a row, with the line that it starts on."""
-    line, start, end = 1, 0, 0
-    while match := _VISIBLE.search(text, end):
-        line += text.count("\n", start, match.start())
-        start = match.start()
-        value, end = _parse_value(text, start)
-        yield line, value
+def notice_in_json(text: str) -> Document | None:
+    """A withdrawal or an embargo in JSON that cannot be parsed, if it is about one id."""
+    pairs = _PAIR.findall(text)
+    if sum(name.lower() == "id" for name, _ in pairs) > 1:
+        return None
+    found = find_fields((name, _loosely(value)) for name, value in pairs)
+    fault = Refusal("bad_json", "")
+    try:
+        return read_document(found, None, fault)
+    except Refusal:
+        return fault.notice
+
+
+def _loosely(value: str) -> object:
+    try:
+        return _JSON.decode(value)
+    except ValueError:
+        return value.strip('"')
 
 
 def record_of(item: object) -> Record:
@@ -70,57 +94,17 @@ def record_of(item: object) -> Record:
     raise Refusal("bad_field", f"expected a text, a mapping or a Document, not {type(item).__name__}")
 
 
-def _as_text(field: str, value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if value is None or value is False or value != value:  # NaN is how a data frame leaves a cell empty
-        return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, date):
-        return value.isoformat()
-    if isinstance(value, dict) and field in ("source", "title", "text"):
-        return _as_text("", value.get("name") or value.get("rendered"))
-    if isinstance(value, list) and field == "text" and all(isinstance(each, str) for each in value):
-        return "\n".join(value)
-    if isinstance(value, (bool, dict, list, tuple, set, bytes)):
-        if field in ("published", "source", "url"):
-            return ""  # not worth the story
-        kind: Kind = "bad_embargo" if field == "embargo" else "bad_field"
-        raise Refusal(kind, f"{field or 'a field'} must be a string, not a {type(value).__name__}")
-    return str(value)
+def fields_of(record: Record) -> Found:
+    return find_fields((ninjs.flatten(record) if ninjs.recognises(record) else record).items())
 
 
-def values_of(record: Record, columns: Mapping[str, str] | None = None) -> dict[str, str]:
-    """The record's values under our names. `columns` gives fields other names, if the record has them."""
-    check_field_count(len(record))
-    if ninjs.recognises(record):
-        record = ninjs.flatten(record)
-    if columns:
-        names = {"", *(fold(str(name)) for name in record)}
-        columns = {field: name for field, name in columns.items() if fold(name) in names}
-    ranks = ranks_for(columns)
-    values: dict[str, str] = {}
-    size = 0
-    found = [(known, value) for name, value in record.items() if (known := ranks.get(fold(str(name))))]
-    for (field, _), value in sorted(found, key=lambda each: each[0][1]):
-        if field not in values and (text := _as_text(field, value)) and not text.isspace():
-            try:
-                size += len(text.encode())
-            except UnicodeEncodeError:
-                reason = f"{field} has a lone surrogate, or bytes of another encoding (see --encoding)"
-                raise Refusal("bad_encoding", reason) from None
-            values[field] = text
-    # Room is left for names and a derived id, so that the worker accepts whatever a sender does.
-    if size > MAX_DOCUMENT_BYTES - 256:
-        raise too_large()
-    return values
-
-
-def document_from_record(
-    record: Record, timezone: tzinfo | None = None, columns: Mapping[str, str] | None = None
-) -> Document:
-    values = values_of(record, columns)
-    if "published" in values:
-        values["published"] = read_published(values["published"].strip(), timezone)
-    return build_document(values, timezone)
+def document_from_record(record: Record, timezone: tzinfo | None = None) -> Document:
+    """As `read_document`, for a sender. Its time of publication becomes ISO 8601 where that is sure."""
+    found = fields_of(record)
+    document = read_document(found, timezone, too_many_fields(len(record)))
+    texts = (value for value in asdict(document).values() if isinstance(value, str))
+    if sum(len(text.encode()) for text in texts) > MAX_DOCUMENT_BYTES - _NAMES_BYTES:
+        return read_document(found, timezone, too_large())
+    return replace(
+        document, published=document.published and read_published(document.published.strip(), timezone)
+    )

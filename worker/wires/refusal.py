@@ -3,6 +3,7 @@
 from typing import Literal
 
 from worker.errors import InputError
+from worker.model import Document
 
 MAX_DOCUMENT_BYTES = 2 * 2**20  # a long feature is about 100 kB
 MAX_FIELDS = 1_000
@@ -11,7 +12,7 @@ MAX_LINE_CHARACTERS = 16 * 2**20  # room for a document with every character esc
 MAX_FILE_BYTES = 256 * 2**20  # for formats that are read whole, after decompression
 MAX_FEED_BYTES = 32 * 2**20  # for RSS, Atom, and whatever a URL gives
 # These fields are repeated in every snapshot. In characters.
-MAX_LENGTHS = {"id": 2_048, "title": 10_000, "url": 8_192, "source": 1_000, "published": 200}
+MAX_LENGTHS = {"id": 2_048, "title": 10_000, "url": 8_192, "source": 1_000, "published": 200, "version": 100}
 
 Kind = Literal[
     "too_large",
@@ -23,6 +24,7 @@ Kind = Literal[
     "bad_embargo",
     "no_text",
     "not_text",
+    "ambiguous_id",
     "too_many_embargoes",
     "poison",
 ]
@@ -30,6 +32,8 @@ Kind = Literal[
 
 class Refusal(InputError):
     """Why a document cannot be used. `kind` is a metric label. The message never quotes the document."""
+
+    notice: Document | None = None  # a withdrawal or a hold that must take effect all the same
 
     def __init__(self, kind: Kind, reason: str) -> None:
         super().__init__(reason)
@@ -48,6 +52,11 @@ def not_text(item_type: str) -> Refusal:
     return Refusal("not_text", f"{item_type} item, not text")
 
 
+def too_many_fields(count: int) -> Refusal | None:
+    reason = f"{count} fields are more than the limit of {MAX_FIELDS}"
+    return Refusal("too_many_fields", reason) if count > MAX_FIELDS else None
+
+
 def check_field_count(count: int) -> None:
-    if count > MAX_FIELDS:
-        raise Refusal("too_many_fields", f"{count} fields are more than the limit of {MAX_FIELDS}")
+    if refusal := too_many_fields(count):
+        raise refusal

@@ -106,17 +106,6 @@ class EngineProcess:
                 raise EngineFailure("timeout", f"no answer within the time limit (--timeout {limit:g})")
             self._check_memory(now)
 
-    def finish(self, stop: threading.Event) -> None:
-        """Waits for every request so far, and discards the replies."""
-        while True:
-            self.wake.clear()
-            deque(self.poll(), maxlen=0)
-            if not self.busy:
-                return
-            if stop.is_set():
-                raise Stopped
-            self.wake.wait(WATCH_SECONDS)
-
     def close(self) -> None:
         self._closed = True
         self._requests.put(None)

@@ -22,13 +22,11 @@ __all__ = [
     "REDIS_ERRORS",
     "Command",
     "Connection",
-    "Line",
     "NotReplicated",
     "PinnedSocket",
     "connect",
     "redacted",
 ]
-Line = PinnedSocket
 
 _MOVING = (AskError, ClusterDownError, ReadOnlyError, TryAgainError)  # MovedError is an AskError
 
@@ -89,8 +87,6 @@ class Connection:
         socket = self.primary(keys).connection_pool.connection_class(**self._target.options)
         socket.connect()
         return self._pin(keys, socket)
-
-    line = pinned_socket
 
     def feeds(self) -> list[str]:
         """The names of the feeds that have an input stream."""

@@ -8,8 +8,7 @@ from worker.wires.formats.decoding import split_lines
 from worker.wires.formats.located import Located
 from worker.wires.formats.naming import Columns
 from worker.wires.formats.shapes import records
-from worker.wires.record import _parse_value as parse_value
-from worker.wires.record import parse_json
+from worker.wires.record import parse_json, parse_value
 from worker.wires.refusal import MAX_LINE_CHARACTERS, Refusal, too_large
 
 _VISIBLE = re.compile(r"\S")

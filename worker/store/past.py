@@ -1,0 +1,60 @@
+"""The ledger's inactive accounts: ids that have expired or been withdrawn. They are read only when named.
+
+They are many, so each field of the hash holds a few, by a hash of their ids, as MessagePack. Those past
+their time are dropped whenever their field is written, so no index is needed.
+"""
+
+import hashlib
+import itertools
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+import msgspec
+
+from worker.store.commit import hash_writes
+from worker.store.connection.connect import Command
+from worker.store.connection.pinned_socket import PinnedSocket
+from worker.window.accounts import Account
+
+_FIELDS_A_READ = 1000
+_decode = msgspec.msgpack.Decoder(dict[int, Account]).decode
+
+
+def _place(id_: str) -> tuple[str, int]:
+    """An account's field, of which there are 65,536, and its number there."""
+    code = hashlib.blake2b(id_.encode(), digest_size=10).digest()
+    return code[:2].hex(), int.from_bytes(code[2:])
+
+
+class PastAccounts:
+    def __init__(self, socket: PinnedSocket, key: str) -> None:
+        self._socket = socket
+        self._key = key
+
+    def find(self, ids: Collection[str]) -> dict[str, Account]:
+        places = {id_: _place(id_) for id_ in ids}
+        fields = self._read(field for field, _ in places.values())
+        return {
+            id_: fields[field][number] for id_, (field, number) in places.items() if number in fields[field]
+        }
+
+    def writes(self, accounts: Mapping[str, Account], forgotten: int, now: float) -> Iterator[Command]:
+        """Stores accounts. So many of the first to expire may be `forgotten`, once their holds allow it."""
+        places = {_place(id_): account for id_, account in accounts.items()}
+        fields = self._read(field for field, _ in places)
+        for (field, number), account in places.items():
+            fields[field][number] = account
+        values = {}
+        for field, found in fields.items():
+            kept = {n: each for n, each in found.items() if each.expiry > forgotten or each.keep_until > now}
+            values[field] = msgspec.msgpack.encode(kept) if kept else None
+        return hash_writes(self._key, values)
+
+    def _read(self, names: Iterable[str]) -> dict[str, dict[int, Account]]:
+        fields: dict[str, dict[int, Account]] = {}
+        unread = iter(set(names))
+        while page := list(itertools.islice(unread, _FIELDS_A_READ)):
+            (values,) = self._socket.ask(("HMGET", self._key, *page))
+            fields |= {
+                name: _decode(value) if value else {} for name, value in zip(page, values, strict=True)
+            }
+        return fields

@@ -35,10 +35,11 @@ def test_a_bad_record_is_named_and_the_rest_are_sent(tmp_path, server, client):
     done = wirecluster("feed", path, "--redis", server.url)
     assert [fields for _, fields in client.xrange(INPUT)] == [
         {b"id": b"a", b"title": "央行降准".encode()},
+        {b"id": b"b", b"status": b"withheld"},
         {b"id": b"c", b"title": "国足获胜".encode()},
     ]
     assert (done.returncode, done.stdout) == (3, "")
-    assert "a.csv, line 3: the status" in done.stderr and "sent 2 documents" in done.stderr
+    assert "a.csv, line 3: the status" in done.stderr and "sent 3 documents" in done.stderr
     assert "\x1b" not in done.stderr
 
 
@@ -52,7 +53,6 @@ def test_a_dry_run_needs_no_redis_and_reads_its_own_output(nowhere):
         "text": "央行降准",
         "embargo": "2030-01-02T08:00:00+08:00",
         "published": "01/02/2024",
-        "status": "usable",
     }
     assert wirecluster("feed", "-", "--dry-run", "--redis", nowhere, input=done.stdout).stdout == done.stdout
 

@@ -125,7 +125,7 @@ def test_an_embargo_is_found_wherever_it_is(tmp_path, value):
 def test_a_draft_is_withheld(tmp_path, mark):
     live = TWO | {"post_status": "publish", "http_status": 200, "draft": False}
     first, second = read_json(tmp_path, [ONE | mark | {"status": "usable"}, live]).documents
-    assert (first.status, second.status) == ("withheld", None)
+    assert (first.status, second.status) == ("withheld", "usable")
 
 
 @pytest.mark.parametrize(

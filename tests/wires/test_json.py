@@ -44,7 +44,7 @@ def test_a_broken_array_names_its_line(tmp_path):
     assert "line 3" in read_content(tmp_path, "a.json", '[\n{"text": "a"},\n{"text" "b"}]').messages[0]
 
 
-STORY = Document("urn:a", "Ferry resumes", "It sailed.", 3, "usable", "2030-01-02T08:00:00+00:00")
+FERRY = Document("urn:a", "Ferry resumes", "It sailed.", 3, None, "2030-01-02T08:00:00+00:00")
 HEADLINES = [{"role": "sub", "value": "After a week"}, {"role": "main", "value": "Ferry resumes"}]
 
 
@@ -63,7 +63,7 @@ HEADLINES = [{"role": "sub", "value": "After a week"}, {"role": "main", "value":
 @pytest.mark.parametrize("embargo", ["embargoed", "embargoedUntil"])
 def test_ninjs(tmp_path, item, embargo):
     item = {"id": 9, "uri": "urn:a", "version": "3", embargo: "2030-01-02T08:00:00Z", **item}
-    assert read_content(tmp_path, "a.json", json.dumps(item)).documents == [STORY]
+    assert read_content(tmp_path, "a.json", json.dumps(item)).documents == [FERRY]
 
 
 def test_ninjs_withdrawals_pictures_and_versions_that_are_not_numbers(tmp_path):
@@ -74,7 +74,10 @@ def test_ninjs_withdrawals_pictures_and_versions_that_are_not_numbers(tmp_path):
         {"uri": "d", "type": "composite", "associations": {}},
     ]
     result = read_content(tmp_path, "a.json", json.dumps(items))
-    assert result.documents == [Document("a", status="canceled"), Document("b", status="withheld")]
+    assert result.documents == [
+        Document("a", version="final", status="canceled"),
+        Document("b", status="withheld"),
+    ]
     assert (result.skipped.total(), result.messages) == (2, [])
 
 

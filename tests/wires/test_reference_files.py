@@ -15,8 +15,10 @@ def moment(text):
 def differences(expected):
     result = read_sources(data_path("wires") / expected["path"])
     if "empty-embargo" in expected["path"]:
-        refused = not result.documents and "until further notice" in result.messages[0]
-        return {} if refused else {"refusal": result.messages}
+        statuses = [each.status for each in result.documents]
+        return {} if statuses == ["embargoed"] else {"status": statuses}
+    if "ap-media-item" in expected["path"]:  # AP's uri ends with the item's lasting id, and then a revision
+        expected["id"] = expected["id"].partition("?")[0].rpartition("/")[2]
     count = expected["items"] if expected.get("text_items") is None else expected["text_items"]
     if "management-doc-idref" in (expected["note"] or ""):
         count += 1
@@ -29,7 +31,7 @@ def differences(expected):
             "url": (first.url, expected.get("link") or first.url),
             "title": (first.title, expected["headline"] or ""),
             "snippet": ((expected["snippet"] or "") in " ".join(first.text.split()), True),
-            "status": (first.status, expected["status"].replace("embargoed", "usable")),
+            "status": (first.status or "usable", expected["status"].replace("embargoed", "usable")),
             "embargo": (moment(first.embargo), moment(expected["embargo_until"])),
             "published": (moment(first.published), moment(expected["published_utc"])),
             "dated": (first.published is None, expected["published"] is None),

@@ -68,10 +68,9 @@ def test_a_newsml_message(tmp_path):
     result = read_content(
         tmp_path, "tag_wire,2024", f"<newsMessage><itemSet>{''.join(items)}</itemSet></newsMessage>"
     )
-    assert [each.status for each in result.documents] == ["canceled", "withheld"]
+    assert [each.status for each in result.documents] == ["embargoed", "canceled", "withheld"]
     assert result.skipped == {"package item, not text": 1, "picture item, not text": 1}
-    (message,) = result.messages
-    assert "line 5" in message and "until further notice" in message
+    assert result.messages == [] and "until further notice" in result.remarks[0]
 
 
 def test_columns_meant_for_a_table_leave_an_agency_file_alone(tmp_path):
@@ -107,7 +106,7 @@ def test_nitf_is_held_until_its_release(tmp_path, status, issue, embargo):
 def test_nitf_can_withdraw_another_document(tmp_path):
     content = nitf('management-doc-idref="old" management-idref-status="canceled"')
     result = read_content(tmp_path, "a.xml", content)
-    assert [(each.id, each.status) for each in result.documents] == [("a", "usable"), ("old", "canceled")]
+    assert [(each.id, each.status) for each in result.documents] == [("a", None), ("old", "canceled")]
 
 
 def test_atom_with_tombstones(tmp_path):
@@ -134,11 +133,10 @@ def test_rss_that_is_not_well_formed_and_has_no_guids(tmp_path):
     [
         (rss("a")[:-30], "cut short"),
         (nitf()[:-30], "broken XML"),
-        (nitf('management-status="embargoed"'), "no time of release"),
         ("<invoice/>", "<invoice> is not"),
         ("<a>" * 5000 + "</a>" * 5000, "broken XML"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_xml_that_is_refused(tmp_path, content, cause):
     result = read_content(tmp_path, "a.xml", content)

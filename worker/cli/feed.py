@@ -19,7 +19,7 @@ from worker.sources.reader import Reader, ReadOptions, check_sources, read_docum
 def _print(documents: Iterable[Document]) -> int:
     count = 0
     for document in documents:
-        print_json(msgspec.json.encode(msgspec.to_builtins(document) | {"status": document.status}))
+        print_json(msgspec.json.encode(document))
         count += 1
     return count
 

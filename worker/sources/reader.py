@@ -15,13 +15,14 @@ from msgspec.structs import replace
 from worker.errors import InputError, SettingsError
 from worker.model import Document
 from worker.sources.files import files_in, read_blocks
+from worker.wires.document import foreign_status, read_document
 from worker.wires.fields import fold
 from worker.wires.formats.detect import ReadOptions, UnknownFormat, read_records
 from worker.wires.formats.located import Located, Remark
-from worker.wires.formats.naming import FieldFinder, flatten, notice_in
+from worker.wires.formats.naming import FieldFinder, flatten
 from worker.wires.formats.teleprinter import SLUGS_KEPT, Slugs
-from worker.wires.record import Record, document_from_record
-from worker.wires.refusal import Refusal
+from worker.wires.record import Record, document_from_record, fields_of
+from worker.wires.refusal import Refusal, too_many_fields
 from worker.wires.times import is_iso
 
 if TYPE_CHECKING:
@@ -165,14 +166,23 @@ class Reader:
             self.report.remark(name, doubt)
 
     def _document(self, record: Record, finder: FieldFinder, where: str) -> Document | None:
+        """The record's document, or else whatever notice it still gives."""
+        if fault := too_many_fields(len(record)):
+            self._refuse(where, fault)
+            return self._notice(record)
         try:
-            document = document_from_record(finder.fields(record), self.options.timezone)
+            fields = finder.fields(record)
+            document = document_from_record(fields, self.options.timezone)
         except Refusal as refusal:
             self._refuse(where, refusal)
-            return None
+            return refusal.notice
         finally:
             while finder.remarks:
                 self.report.remark(where, finder.remarks.pop())
+        if "status" in fields and foreign_status(fields):
+            self.report.remark(where, "a status such as 4 or publish is not a wire's, and keeps nothing back")
+        if document.status == "embargoed":
+            self.report.remark(where, "an embargo without a sure time holds until further notice")
         if document.published and not (self._told_of_times or is_iso(document.published)):
             self._told_of_times = True
             doubt = f"the time {document.published!r} is ambiguous or unreadable; such times stay as written"
@@ -182,10 +192,10 @@ class Reader:
     def _notice(self, damaged: Record) -> Document | None:
         """The withdrawal or embargo in a record whose damage has been reported."""
         try:
-            notice = notice_in(FieldFinder(self.options.columns).fields(damaged))
-            return document_from_record(notice, self.options.timezone) if notice else None
-        except Refusal:
-            return None
+            fields = FieldFinder(self.options.columns).fields(damaged) | {"title": None, "text": None}
+            return read_document(fields_of(fields), None, Refusal("bad_field", "damaged"))
+        except Refusal as refusal:
+            return refusal.notice
 
     def _refuse(self, where: str, refusal: Refusal) -> None:
         if refusal.kind == "not_text":

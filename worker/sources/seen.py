@@ -39,7 +39,7 @@ def now() -> int:
 
 
 def _is_order(document: Document) -> bool:
-    return document.status not in (None, "usable") or document.embargo is not None
+    return document.status is not None or document.embargo is not None
 
 
 def send_new(outlet: Outlet, origin: str, documents: Iterable[Document], *, anew: bool = False) -> int:

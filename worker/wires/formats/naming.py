@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from worker.wires import ninjs
 from worker.wires.fields import NAMES, RANKS, fold
 from worker.wires.record import Record
-from worker.wires.refusal import check_field_count
 
 Columns = Mapping[str, str]  # --column: our field, and its path in the file, or "" to ignore it
 
@@ -79,7 +78,7 @@ class Plan(NamedTuple):
 
     fields: dict[str, list[str]]  # each field's paths, best first
     unread: list[str]
-    switches: list[str]  # paths such as `post_status` and `draft`, which can only keep a document back
+    switches: list[str]  # paths such as `post_status` and `draft`, which a site uses to keep a document back
     chosen: frozenset[str]  # the fields that --column gave
 
 
@@ -179,18 +178,6 @@ def _with_clock(values: list[Any]) -> list[Any]:
     return [day if ":" in day else f"{day} {str(clock).strip()}", *others[1:]]
 
 
-def notice_in(fields: Record) -> Record | None:
-    """The id with its withdrawal or embargo, if `FieldFinder.fields` found them."""
-    guards = {name: value for name, value in fields.items() if RANKS[name][0] in GUARDS}
-    guards = {
-        name: value
-        for name, value in guards.items()
-        if RANKS[name][0] == "embargo" or str(value).strip().lower() in WITHDRAWALS
-    }
-    known = {name: fields[name] for name in ("id", "version", "source") if fields.get(name) is not None}
-    return known | guards if guards and "id" in known else None
-
-
 class FieldFinder:
     """Reads the records of one file. `remarks` gathers what the user should hear, for the caller to empty."""
 
@@ -202,7 +189,6 @@ class FieldFinder:
 
     def fields(self, record: Record) -> dict[str, Any]:
         """The record under our names. Each status and embargo is kept, since the strictest must win."""
-        check_field_count(len(record))
         if is_ninjs := ninjs.recognises(record):
             record = ninjs.flatten(record) | {"associations": None}  # a picture's embargo is its own
         if not {dict, list}.isdisjoint(map(type, record.values())):
@@ -223,9 +209,10 @@ class FieldFinder:
                 found.update(zip(NAMES[field].split(), values, strict=False))
             elif values:
                 found[field] = values[0]
-        if plan.switches and any(_keeps_back(path, record[path]) for path in plan.switches):
-            found[NAMES["status"].split()[-1]] = "withheld"
-            self.remarks.append("documents marked as draft, private or deleted are withheld")
+        if plan.switches and (status := _switched({path: record[path] for path in plan.switches})):
+            found[NAMES["status"].split()[-1]] = status
+            if status == "withheld":
+                self.remarks.append("documents marked as draft, private or deleted are withheld")
         if not is_ninjs:
             self._mention_prose(record, plan, found)
         return found
@@ -254,6 +241,10 @@ def _embargoes(values: list[Any]) -> list[Any]:
     return [each for each in said if str(each).lower() not in ("true", "yes", "1")] or said
 
 
-def _keeps_back(path: str, value: object) -> bool:
-    word = str(value).strip().lower()
-    return word not in _NO if fold(path) in _UNPUBLISHED_FLAGS else word in _UNPUBLISHED
+def _switched(switches: Record) -> str | None:
+    """The status that a site's own columns give. Most of them, such as `http_status`, give none."""
+    words = {path: str(value).strip().lower() for path, value in switches.items()}
+    for path, word in words.items():
+        if word not in _NO if fold(path) in _UNPUBLISHED_FLAGS else word in _UNPUBLISHED:
+            return "withheld"
+    return next((word for word in words.values() if word in ("publish", "published")), None)

@@ -77,3 +77,8 @@ def test_an_input_is_never_overwritten(tmp_path):
     path.write_text("title\nRates held\n")
     done = wirecluster("cluster", path, "--csv", path)
     assert (done.returncode, path.read_text()) == (2, "title\nRates held\n")
+
+
+def test_one_output_never_overwrites_the_other(tmp_path):
+    done = wirecluster("cluster", "-", "--csv", tmp_path / "x", "--html", tmp_path / "." / "x", input="{}")
+    assert done.returncode == 2 and "both name" in done.stderr

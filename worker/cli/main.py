@@ -9,7 +9,21 @@ import click
 from worker.cli.terminal import plain
 from worker.errors import WireclusterError
 
-COMMANDS = ("demo", "run", "feed", "watch", "view", "status", "resend", "cluster", "evaluate")
+COMMANDS = (
+    "demo",
+    "run",
+    "feed",
+    "top",
+    "story",
+    "watch",
+    "view",
+    "notify",
+    "status",
+    "resend",
+    "delete",
+    "cluster",
+    "evaluate",
+)
 
 
 class Commands(click.Group):
@@ -28,7 +42,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="wirecluster")
 def wirecluster() -> None:
-    """Cluster Chinese and English wire stories from a Redis stream.
+    """Find the stories and topics in a Redis stream of Chinese and English news.
 
     Each option is also an environment variable: --max-wait is WIRECLUSTER_MAX_WAIT.
     """

@@ -1,24 +1,19 @@
 """Reading what a feed has published. Nothing here writes to Redis."""
 
 import contextlib
-import hashlib
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
-from redis.exceptions import NoPermissionError
 
 from worker.errors import SettingsError, StoreError
-from worker.model import SCHEMA, Event, Metrics, Snapshot, Update
+from worker.model import SCHEMA, Metrics, Snapshot, Update
 from worker.store.connection.connect import Connection
 from worker.store.keys import Keys
 
 _BATCH = 100
 _BLOCK_MILLISECONDS = 1000
-_HEAD_BYTES = 600  # enough of a snapshot to hold its feed, seq, time and update id
-_HISTORY_WINDOWS = 30
-_HISTORY_ENTRIES = 3000
 
 _Record = TypeVar("_Record")
 
@@ -29,26 +24,6 @@ class Message(NamedTuple):
     record: Snapshot | Update
     json: bytes
     entry: str
-
-
-class Size(msgspec.Struct, frozen=True):
-    id: str
-    size: int
-
-
-class Summary(msgspec.Struct, frozen=True):
-    """An update without its assignments, and without any of its documents' words."""
-
-    seq: int
-    type: str
-    time: str
-    clusters: list[Size] = []
-    events: list[Event] = []
-
-
-class History(msgspec.Struct, frozen=True):
-    windows: list[Summary]  # oldest first
-    continued: bool  # whether they follow on from the update that the reader already had
 
 
 def seq_of(position: str) -> int:
@@ -90,37 +65,6 @@ class Subscriber:
 
     def window(self) -> Snapshot:
         return self._decode(self.snapshot_json(), Snapshot)
-
-    def version(self) -> str:
-        """Changes whenever the snapshot does, and costs the same for a window of any size."""
-        with self._explained():
-            return hashlib.sha256(self._redis.getrange(self._keys.snapshot, 0, _HEAD_BYTES)).hexdigest()
-
-    def owned(self) -> bool | None:
-        """Whether a worker has the feed. None for a user who may read only the published keys."""
-        with self._explained(), contextlib.suppress(NoPermissionError):
-            return bool(self._redis.exists(self._keys.lease))
-        return None
-
-    def history(self, since: str, until: str) -> History:
-        """The most recent windows after the update `since`, up to and with the update `until`."""
-        windows: list[Summary] = []
-        for _ in range(_HISTORY_ENTRIES // _BATCH):
-            with self._explained():
-                entries = self._redis.xrevrange(self._keys.updates, until, since, count=_BATCH)
-            for entry, fields in entries:
-                if entry.decode() == since:
-                    return History(windows[::-1], True)
-                with contextlib.suppress(StoreError):  # an unreadable update must not hide the snapshot
-                    summary = self._decode(fields.get(b"json", b""), Summary)
-                    if summary.type == "window":
-                        windows.append(summary)
-                if len(windows) == _HISTORY_WINDOWS:
-                    return History(windows[::-1], False)
-                until = f"({entry.decode()}"
-            if len(entries) < _BATCH:
-                break
-        return History(windows[::-1], False)
 
     def after(self, position: str, last: Message | None = None) -> list[Message] | None:
         """The next updates, if any; None if the stream does not continue from `position`.

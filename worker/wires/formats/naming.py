@@ -70,6 +70,7 @@ _UNPUBLISHED = WITHDRAWALS | {
 _UNPUBLISHED_FLAGS = frozenset({"draft", "isdraft", "deleted", "isdeleted"})
 _NO = frozenset({"", "false", "no", "n", "0", "none", "null", "否", "无", "無"})
 _CLOCK = re.compile(r"([上下]午\s*)?\d\d?[:时時]\d\d[\w\s:.+-]{0,20}")
+_SHORTEST_PROSE = 25
 _PROSE = re.compile(r"(?![a-z]+://)(?:[\0-\x7f]*+[^\0-\x7f]){25}|(?:\S++\s++){11}")  # about a long sentence
 
 
@@ -77,7 +78,7 @@ class Plan(NamedTuple):
     """How to read any record that has certain paths."""
 
     fields: dict[str, list[str]]  # each field's paths, best first
-    unread: list[str]
+    spare: dict[str, bool]  # the paths that may hold an unread text, and whether each is named as a text
     switches: list[str]  # paths such as `post_status` and `draft`, which a site uses to keep a document back
     chosen: frozenset[str]  # the fields that --column gave
 
@@ -141,7 +142,8 @@ def _plan(paths: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> Plan:
         path for path, name in names if name.endswith(("status", "状态")) or name in _UNPUBLISHED_FLAGS
     ]
     fields.pop("label", None)
-    return Plan(fields, [] if chosen.get("text") else unread, switches, frozenset(chosen))
+    spare = dict.fromkeys(unread, False) | dict.fromkeys(fields.get("text", [])[1:], True)
+    return Plan(fields, {} if chosen.get("text") else spare, switches, frozenset(chosen))
 
 
 def plan_for(paths: Iterable[str], columns: Columns) -> Plan:
@@ -213,19 +215,21 @@ class FieldFinder:
             found[NAMES["status"].split()[-1]] = status
             if status == "withheld":
                 self.remarks.append("documents marked as draft, private or deleted are withheld")
-        if not is_ninjs:
+        if plan.spare and not is_ninjs:
             self._mention_prose(record, plan, found)
         return found
 
     def _mention_prose(self, record: Record, plan: Plan, found: Record) -> None:
         text = str(found["text"] or "")
-        for path in (*plan.unread, *plan.fields.get("text", ())[1:]):
+        for path, named_as_text in plan.spare.items():
             value = record[path]
             if path in self._told or not isinstance(value, (str, list)) or value is text:
                 continue
             value = _single(value, "\n") or ""
+            if len(value) < _SHORTEST_PROSE:
+                continue
             # Another form of the text, such as its summary or its HTML, is no loss.
-            other_form = path not in plan.unread and (len(value) < 2 * len(text) or "</" in value)
+            other_form = named_as_text and (len(value) < 2 * len(text) or "</" in value)
             if not other_form and _PROSE.match(value) and value not in (text, found.get("title")):
                 self._told.add(path)
                 self.remarks.append(f"{path!r} holds long text, and is not read: see --column text={path}")

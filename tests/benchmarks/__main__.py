@@ -7,7 +7,10 @@ import sys
 
 from worker.numeric.kernels import THREADS
 
-BENCHMARKS = ("quality", "papers", "streams", "speed", "tsne", "scale", "feed", "page", "encoder")
+BENCHMARKS = (
+    *("quality", "papers", "stories", "streams", "reprints", "encoder"),
+    *("speed", "steps", "tsne", "scale", "compiling", "feeds", "feed", "archive", "page", "endurance"),
+)
 
 if __name__ == "__main__":
     names = sys.argv[1:] or BENCHMARKS

@@ -15,6 +15,7 @@ from worker.model import Update
 from worker.store.keys import Keys
 
 KEYS = Keys("news")
+_FIELDS = ("id", "title", "text", "published")
 
 
 class Live:
@@ -29,9 +30,7 @@ class Live:
     def send(self, rows):
         with self.client.pipeline(transaction=False) as pipeline:
             for row in rows:
-                pipeline.xadd(
-                    KEYS.input, {name: row[name] for name in ("id", "title", "text") if name in row}
-                )
+                pipeline.xadd(KEYS.input, {name: row[name] for name in _FIELDS if row.get(name)})
             pipeline.execute()
 
     def updates(self):

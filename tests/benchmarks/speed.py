@@ -19,16 +19,16 @@ WINDOW, STEP = 2000, 200
 ARRIVALS_PER_SECOND, ARRIVALS = 100, 2000
 
 
-def _row(work, ours, theirs, target):
-    return work, ours, theirs, f"{theirs / ours:.1f}x", target
+def _row(work, ours, theirs):
+    return work, ours, theirs, f"{theirs / ours:.1f}x"
 
 
 def one_window(stock):
     rows = corpus("zh-wire", SCORED_WINDOW)
     texts, labels = peers.texts_of(rows), [row["label"] for row in rows]
-    stories, settings = documents(rows), ClusterSettings(classes(rows))
-    window = worker.cluster(stories, settings)
-    ours = median_seconds(lambda: worker.cluster(stories, settings), 5)
+    articles, settings = documents(rows), ClusterSettings(classes(rows))
+    window = worker.cluster(articles, settings)
+    ours = median_seconds(lambda: worker.cluster(articles, settings), 5)
     runs = {"stock pipeline": timed(stock, texts, classes(rows))}
     if find_spec("bertopic"):
         runs["BERTopic"] = timed(peers.bertopic(texts[-150:]), texts)
@@ -51,8 +51,8 @@ def through_redis(stock, name):
         timed(stock, peers.texts_of(each), classes(rows))[0] for each in (rows[:WINDOW], rows[-WINDOW:])
     )
     return first, [
-        _row(f"2,000 new articles of {name}", median(bursts), first, "12x"),
-        _row(f"a step of 200 of {name}", median(steps), last, "50x"),
+        _row(f"2,000 new articles of {name}", median(bursts), first),
+        _row(f"a step of 200 of {name}", median(steps), last),
     ]
 
 
@@ -71,8 +71,8 @@ def draining(stock_seconds):
             started.append(seconds)
     theirs = stock_seconds * len(rows) / WINDOW
     return [
-        _row("all of zh-sohu, sent to a running worker", median(running), theirs, "12x"),
-        _row("the same by `run --drain`, start-up included", median(started), theirs, "12x"),
+        _row("all of zh-sohu, sent to a running worker", median(running), theirs),
+        _row("the same by `run --drain`, start-up included", median(started), theirs),
     ]
 
 
@@ -124,8 +124,6 @@ def main():
     one_window(stock)
     _, wire = through_redis(stock, "zh-wire")
     stock_seconds, sohu = through_redis(stock, "zh-sohu")
-    print_table(
-        ("through Redis", "seconds", "stock", "ratio", "target"), [*wire, *sohu, *draining(stock_seconds)]
-    )
+    print_table(("through Redis", "seconds", "stock", "ratio"), [*wire, *sohu, *draining(stock_seconds)])
     arrivals()
     commands()

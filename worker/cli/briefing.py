@@ -18,7 +18,10 @@ def briefing(feed: str, summary: str, stories: Sequence[Timeline], start: str) -
     lines = [f"# Briefing: {_text(feed)}", "", _text(summary)]
     if broke := [(each.broke, each) for each in stories if each.broke and each.broke >= start]:
         lines += ["", "## What broke", ""]
-        lines += [f"- {moment(time)}: {_link(each.headline, each.url)}" for time, each in broke]
+        lines += [
+            f"- {moment(time)}: {_link(each.headline, each.url)}"
+            for time, each in sorted(broke, key=lambda pair: pair[0])
+        ]
     topics: dict[str, list[Timeline]] = {}
     for story in stories:
         topics.setdefault(" · ".join(story.topic), []).append(story)

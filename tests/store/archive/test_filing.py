@@ -10,6 +10,7 @@ from tests.support.archive import commit, filing, placement, story, topic
 from worker.errors import SettingsError, StoreError
 from worker.model import Event
 from worker.store.archive.size import archive_size
+from worker.store.archive.stored import StoredStory
 from worker.store.archive.writer import ArchiveLimits
 from worker.store.connection.connect import connect
 from worker.store.keys import Keys
@@ -173,6 +174,13 @@ def test_refiling_what_is_there_writes_nothing(file):
     parts = {"documents": documents, "stories": [story(documents)], "topics": [topic("c1", "word")]}
     assert file(**parts)
     assert file(**parts) == []
+
+
+def test_the_order_of_a_storys_fields_is_that_of_format_1():
+    assert " ".join(StoredStory.__struct_fields__) == (
+        "id cluster size headline keywords first latest first_published last_published sources heat "
+        "breaking heat_at representative"
+    )
 
 
 def test_a_later_format_and_bad_limits_are_refused(file, client):

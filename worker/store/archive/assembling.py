@@ -7,13 +7,13 @@ from msgspec.structs import asdict, replace
 from worker.model import Story
 from worker.store.archive.answers import ArchivedDocument, ArchivedStory, MergedStory, Timeline
 from worker.store.archive.restating import story_of
-from worker.store.archive.stored import Row, hour_of
+from worker.store.archive.stored import ArchiveRow, hour_of
 from worker.store.archive.tables import Tables
 
 _TREND_HOURS = 24
 
 
-def documents_from(tables: Tables, rows: Sequence[Row]) -> list[ArchivedDocument]:
+def documents_from(tables: Tables, rows: Sequence[ArchiveRow]) -> list[ArchivedDocument]:
     """A reprint names its original only while the archive has that, so never a withdrawn one."""
     tables.documents.load(row.duplicate_of for row in rows if row.duplicate_of)
     found = []

@@ -32,7 +32,7 @@ from worker.text.matching import Query
 
 _LONE = -1e12  # added to a lone document's time, it gives a rank below any story's
 _ATTEMPTS = 5  # at a story that keeps merging while it is read
-_INDEXED_FEEDS = 4  # whose titles stay in memory, at about 70 MB for a full archive
+_INDEXED_FEEDS = 4  # whose titles stay in memory, each some tens of megabytes when full
 
 
 class UnknownFeed(SettingsError):

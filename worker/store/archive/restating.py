@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from worker.model import Story
-from worker.store.archive.stored import Row
+from worker.store.archive.stored import ArchiveRow
 from worker.text.matching import fold
 
 
-def story_of(timeline: Sequence[Row]) -> Story:
+def story_of(timeline: Sequence[ArchiveRow]) -> Story:
     """What can be said of a story from its documents alone."""
     first, latest = timeline[0], timeline[-1]
     return Story(
@@ -30,13 +30,13 @@ def story_of(timeline: Sequence[Row]) -> Story:
     )
 
 
-def shown_by(rows: Iterable[Row], keywords: Iterable[str]) -> list[str]:
+def shown_by(rows: Iterable[ArchiveRow], keywords: Iterable[str]) -> list[str]:
     """The keywords that these titles show. Any other may have come from the text of one that has gone."""
     titles = "\n".join(fold(row.title) for row in rows)
     return [word for word in keywords if fold(word) in titles]
 
 
-def restated(story: Story, timeline: Sequence[Row], aged_out: int) -> Story:
+def restated(story: Story, timeline: Sequence[ArchiveRow], aged_out: int) -> Story:
     """A story that has lost documents, with nothing left of theirs."""
     size = len(timeline) + aged_out
     fresh = replace(

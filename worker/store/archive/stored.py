@@ -4,7 +4,7 @@ Documents are kept once each, in the order of their filing, in numbered and comp
 bundle is the first to go. All else points to bundles by number. Values are MessagePack.
 
 | key         | field or member  | value or score                                   |
-| `bundles`   | a number         | its Rows, compressed; under `head`, the Head     |
+| `bundles`   | a number         | its ArchiveRows, compressed; at `head`, the Head |
 | `seals`     | a number         | its Seal                                         |
 | `documents` | a document's id  | its bundle's number                              |
 | `stories`   | any story's id   | its Dossier                                      |
@@ -22,6 +22,7 @@ from typing import Literal, TypeVar
 import msgspec
 import zstandard
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from worker.errors import StoreError
 from worker.model import HEAT_HALF_LIFE_SECONDS, Story
@@ -37,7 +38,7 @@ class Head(Struct, array_like=True):
     newest: int = -1
 
 
-class Row(Struct, array_like=True, gc=False):
+class ArchiveRow(Struct, array_like=True, gc=False):
     """The fields of an ArchivedDocument, and its topic when it was filed."""
 
     id: str
@@ -59,6 +60,14 @@ class Seal(Struct, array_like=True, gc=False):
     checksum: int = 0
 
 
+class StoredStory(Story, frozen=True, array_like=True):
+    """A story without its fields' names, which would be a quarter of it. So their order must stay."""
+
+    @classmethod
+    def of(cls, story: Story) -> "StoredStory":
+        return cls(*astuple(story))
+
+
 class Merger(Struct, array_like=True):
     """A story that another took in. It holds no words, so a withdrawal need not look here."""
 
@@ -74,7 +83,7 @@ class Dossier(Struct, array_like=True, omit_defaults=True, gc=False):
 
     bundles: dict[int, int] = {}  # how many of its documents each holds
     hours: dict[int, int] = {}  # and each hour of news time since 1970
-    story: Story | None = None  # without a headline, once its document has aged out
+    story: StoredStory | None = None  # without a headline, once its document has aged out
     aged_out: int = 0  # how many more it had
     topic: str | None = None  # the last that it had
     broke: str | None = None
@@ -106,7 +115,7 @@ def rank(story: Story) -> float:
     return math.log2(max(story.heat, 1e-9)) + unix_time(story.heat_at) / HEAT_HALF_LIFE_SECONDS
 
 
-def pack_bundle(rows: list[Row]) -> bytes:
+def pack_bundle(rows: list[ArchiveRow]) -> bytes:
     return zstandard.compress(msgspec.msgpack.encode(rows), level=1)
 
 
@@ -126,4 +135,4 @@ unpack_head = _unpacker(Head)
 unpack_seal = _unpacker(Seal)
 unpack_dossier = _unpacker(Dossier)
 unpack_label = _unpacker(TopicLabel)
-unpack_bundle = _unpacker(list[Row], zstandard.decompress)
+unpack_bundle = _unpacker(list[ArchiveRow], zstandard.decompress)

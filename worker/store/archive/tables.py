@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 from worker.store.archive.stored import (
+    ArchiveRow,
     Dossier,
     Head,
-    Row,
     Seal,
     TopicLabel,
     unpack_bundle,
@@ -77,7 +77,7 @@ class Tables:
 
     def __init__(self, ask: Ask, keys: Keys) -> None:
         self.heads = Table[str, Head](ask, keys.bundles, unpack_head)
-        self.bundles = Table[int, list[Row]](ask, keys.bundles, unpack_bundle)
+        self.bundles = Table[int, list[ArchiveRow]](ask, keys.bundles, unpack_bundle)
         self.seals = Table[int, Seal](ask, keys.seals, unpack_seal)
         self.documents = Table[str, int](ask, keys.documents, int)
         self.stories = Table[str, Dossier](ask, keys.stories, unpack_dossier)
@@ -87,19 +87,19 @@ class Tables:
         """None until a feed's first window."""
         return self.heads.get("head")
 
-    def rows(self, ids: Iterable[str]) -> dict[str, Row]:
+    def rows(self, ids: Iterable[str]) -> dict[str, ArchiveRow]:
         """Those of these documents that the archive has."""
         wanted = set(ids)
         self.documents.load(wanted)
         numbers = {self.documents.values[id_] for id_ in self.documents.values.keys() & wanted}
         return {row.id: row for row in self._rows_in(numbers) if row.id in wanted}
 
-    def timeline(self, story: str) -> list[Row]:
+    def timeline(self, story: str) -> list[ArchiveRow]:
         """A story's documents in order of news time, and then of filing."""
         dossier = self.stories.get(story) or Dossier()
         rows = [row for row in self._rows_in(dossier.bundles) if row.story == story]
         return sorted(rows, key=lambda row: row.time)
 
-    def _rows_in(self, numbers: Collection[int]) -> list[Row]:
+    def _rows_in(self, numbers: Collection[int]) -> list[ArchiveRow]:
         self.bundles.load(numbers)
         return [row for number in sorted(numbers) for row in self.bundles.values.get(number, ())]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import msgspec
 
 from worker.model import Story
-from worker.store.archive.draft import ArchiveLimits, Draft
+from worker.store.archive.revision import ArchiveLimits, Revision
 from worker.store.archive.stored import keyword_line, pack_bundle, rank, unix_time, unpack_dossier
 from worker.store.archive.tables import Name, Table, Tables, Value, in_parts
 from worker.store.connection.connect import Command, PinnedSocket
@@ -31,12 +31,12 @@ class ArchiveWriter:
         if not filings:
             return []
         tables = Tables(self._socket.ask, self._keys)
-        draft = Draft(tables, self._limits)
+        revision = Revision(tables, self._limits)
         for filing in filings:
-            draft.apply(filing)
+            revision.apply(filing)
         _forget_empty_stories(tables)
         return [
-            *self._bundles(tables, draft.rewritten),  # first, since this also brings the seals up to date
+            *self._bundles(tables, revision.rewritten),  # first, since this also brings the seals up to date
             *_differences(tables.seals, _pack),
             *_differences(tables.heads, _pack),
             *_differences(tables.documents, b"%d".__mod__),

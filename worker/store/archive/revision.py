@@ -10,7 +10,16 @@ from msgspec.structs import replace
 from worker.errors import SettingsError
 from worker.model import Event, Placement, Story, iso_time
 from worker.store.archive.restating import restated, shown_by
-from worker.store.archive.stored import Dossier, Head, Merger, Row, Seal, TopicLabel, hour_of
+from worker.store.archive.stored import (
+    ArchiveRow,
+    Dossier,
+    Head,
+    Merger,
+    Seal,
+    StoredStory,
+    TopicLabel,
+    hour_of,
+)
 from worker.store.archive.tables import Tables
 from worker.window.filing import Filing
 
@@ -32,13 +41,13 @@ class ArchiveLimits(Struct, frozen=True):
             raise SettingsError("--archive-days and --archive-documents must be above 0")
 
 
-def _row(each: Placement, now: float) -> Row:
+def _row(each: Placement, now: float) -> ArchiveRow:
     story, time = each.story or "", each.time or iso_time(now)
     sent = each.published, each.source, each.url
-    return Row(each.id, each.title, story, time, *sent, each.duplicate_of, each.cluster)
+    return ArchiveRow(each.id, each.title, story, time, *sent, each.duplicate_of, each.cluster)
 
 
-class Draft:
+class Revision:
     """Changes the values in `tables`, for the writer to compare with what is stored."""
 
     def __init__(self, tables: Tables, limits: ArchiveLimits) -> None:
@@ -83,7 +92,7 @@ class Draft:
     def _dossier(self, story: str) -> Dossier:
         return self._tables.stories.get(story) or self._tables.stories.values.setdefault(story, Dossier())
 
-    def _count(self, rows: Iterable[Row], number: int, step: int) -> None:
+    def _count(self, rows: Iterable[ArchiveRow], number: int, step: int) -> None:
         """Notes that documents of one bundle have joined their stories, or with a step of -1 have left."""
         self.rewritten.add(number)
         for row in rows:
@@ -92,7 +101,7 @@ class Draft:
                 if (count := counts.pop(place, 0) + step) > 0:
                     counts[place] = count
 
-    def _append(self, rows: list[Row], now: float) -> None:
+    def _append(self, rows: list[ArchiveRow], now: float) -> None:
         """Fills the newest bundle, and starts another whenever that is full or old."""
         tables, head = self._tables, self._head
         size = min(_BUNDLE_DOCUMENTS, math.ceil(self._limits.documents / _LEAST_BUNDLES))
@@ -110,7 +119,7 @@ class Draft:
             tables.documents.values.update((row.id, head.newest) for row in added)
             self._count(added, head.newest, 1)
 
-    def _replace(self, old: Row, new: Row) -> None:
+    def _replace(self, old: ArchiveRow, new: ArchiveRow) -> None:
         number = self._tables.documents.values[old.id]
         bundle = self._tables.bundles.values[number]
         bundle[bundle.index(old)] = new
@@ -119,7 +128,7 @@ class Draft:
         if old.story != new.story:
             self._shrunk.add(old.story)
 
-    def _erase(self, row: Row) -> None:
+    def _erase(self, row: ArchiveRow) -> None:
         number = self._tables.documents.values.pop(row.id)
         self._tables.bundles.values[number].remove(row)
         self._count([row], number, -1)
@@ -157,7 +166,7 @@ class Draft:
 
     def _describe(self, story: Story, withdrawn: set[str]) -> None:
         dossier = self._dossier(story.id)
-        dossier.story = story if story.size > 1 else None
+        dossier.story = StoredStory.of(story) if story.size > 1 else None
         dossier.topic = story.cluster or dossier.topic
         if story.breaking:
             dossier.broke = dossier.broke or story.last_published
@@ -171,9 +180,11 @@ class Draft:
         if dossier.story:
             rows = self._tables.timeline(id_)
             remains = rows and len(rows) + dossier.aged_out > 1
-            dossier.story = restated(dossier.story, rows, dossier.aged_out) if remains else None
+            dossier.story = (
+                StoredStory.of(restated(dossier.story, rows, dossier.aged_out)) if remains else None
+            )
 
-    def _clean_topics(self, erased: Sequence[Row]) -> None:
+    def _clean_topics(self, erased: Sequence[ArchiveRow]) -> None:
         """Takes from topics that have gone each keyword that may be a withdrawn document's alone."""
         if not erased:
             return
@@ -218,7 +229,7 @@ class Draft:
             for row in rows:
                 self._age(self._dossier(row.story), row, number)
 
-    def _age(self, dossier: Dossier, dropped: Row, number: int) -> None:
+    def _age(self, dossier: Dossier, dropped: ArchiveRow, number: int) -> None:
         dossier.aged_out += 1
         if dossier.story and dossier.story.representative == dropped.id:
             dossier.story = replace(dossier.story, headline="")  # no withdrawal could find it now

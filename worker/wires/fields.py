@@ -3,30 +3,12 @@
 import functools
 
 # Exports put these before a plain name, as in `news_source` and 微博正文. A * below stands for any of them.
-_QUALIFIERS = [
-    "news",
-    "article",
-    "post",
-    "doc",
-    "document",
-    "item",
-    "tweet",
-    "新闻",
-    "新聞",
-    "文章",
-    "稿件",
-    "微博",
-    "资讯",
-    "資訊",
-    "帖子",
-    "报道",
-    "報導",
-    "原文",
-]
+_QUALIFIERS = "news article post doc document item tweet 新闻 新聞 文章 稿件 微博 资讯 資訊 帖子 报道 原文"
 
 
 def _spelt_out(names: str) -> str:
-    return " ".join(dict.fromkeys(name.replace("*", each) for name in names.split() for each in _QUALIFIERS))
+    spelt = (name.replace("*", each) for name in names.split() for each in _QUALIFIERS.split())
+    return " ".join(dict.fromkeys(spelt))
 
 
 _BODIES = """text body content bodytext bodyhtml 正文 内容 內容 內文 新闻内容 新聞內容 文本

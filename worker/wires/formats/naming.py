@@ -19,59 +19,21 @@ GUARDS = ("status", "embargo")
 WITHDRAWALS = frozenset({"canceled", "cancelled", "withheld", "embargoed", "killed"})
 
 # Objects whose keys count as the record's own: `_source.title` is the title.
-_WRAPPERS = frozenset(
-    [
-        "_source",
-        "attributes",
-        "fields",
-        "properties",
-        "metadata",
-        "meta",
-        "head",
-        "header",
-        "article",
-        "content",
-        "detail",
-        "envelope",
-    ]
-)
+_WRAPPERS = {"_source", "attributes", "fields", "properties", "metadata", "meta", "head", "header", "article"}
+_WRAPPERS |= {"content", "detail", "envelope"}  # our readers put what they know of a record under the last
 # Keys that hold their parent's value, best first: `title.rendered` is the title.
-_LEAVES = [
-    "name",
-    "text",
-    "plain",
-    "rendered",
-    "main",
-    "value",
-    "content",
-    "html",
-    "href",
-    "#text",
-    "$t",
-    "$oid",
-    "$date",
-    "$numberlong",
-]
+_LEAVES = ["name", "text", "plain", "rendered", "main", "value", "content", "html", "href"]
+_LEAVES += ["#text", "$t", "$oid", "$date", "$numberlong"]
 _SOURCE_LEAVES = [*_LEAVES, "title", "domain"]
-_DEEPEST = 4
+_DEEPEST = 4  # levels of a record in which a field is looked for
 # --column is meant for a table, and must not lift the embargo of an agency file in the same folder.
 _WIRE_GUARDS = ("pubstatus", "embargoed", "embargoeduntil")
-_UNPUBLISHED = WITHDRAWALS | {
-    "draft",
-    "private",
-    "deleted",
-    "trash",
-    "future",
-    "hidden",
-    "unpublished",
-    "草稿",
-    "已删除",
-}
+_UNPUBLISHED = {*WITHDRAWALS, "draft", "private", "deleted", "trash", "future", "hidden", "草稿", "已删除"}
 _UNPUBLISHED_FLAGS = frozenset({"draft", "isdraft", "deleted", "isdeleted"})
 _NO = frozenset({"", "false", "no", "n", "0", "none", "null", "否", "无", "無"})
 _CLOCK = re.compile(r"([上下]午\s*)?\d\d?[:时時]\d\d[\w\s:.+-]{0,20}")
-_SHORTEST_PROSE = 25
-_PROSE = re.compile(r"(?![a-z]+://)(?:[\0-\x7f]*+[^\0-\x7f]){25}|(?:\S++\s++){11}")  # about a long sentence
+_SHORTEST_PROSE = 25  # characters of Chinese; in other scripts, a dozen words
+_PROSE = re.compile(rf"(?![a-z]+://)(?:[\0-\x7f]*+[^\0-\x7f]){{{_SHORTEST_PROSE}}}|(?:\S++\s++){{11}}")
 
 
 class Plan(NamedTuple):
@@ -118,31 +80,39 @@ def _meaning(path: str, ranks: Mapping[str, tuple[str, int]]) -> tuple[str, tupl
     return None
 
 
-@functools.lru_cache(maxsize=64)
-def _plan(paths: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> Plan:
+def _chosen(paths: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> dict[str, list[str]]:
+    """The paths that --column gives each field. If the record has none, the usual names apply."""
     chosen = {}
     for field, name in columns:
         ranks = {fold(name).replace(".0.", "."): (field, 0)}
-        matches = sorted((meaning[1], path) for path in paths if (meaning := _meaning(path, ranks)))
+        matches = sorted((meaning[1], path) for path in paths if name and (meaning := _meaning(path, ranks)))
         if matches or not name:
-            chosen[field] = [path for _, path in matches if name]
-    taken = {path for field, some in chosen.items() if field != "id" for path in some}
+            chosen[field] = [path for _, path in matches]
+    return chosen
+
+
+def _is_switch(path: str) -> bool:
+    return "." not in path and (fold(path).endswith(("status", "状态")) or fold(path) in _UNPUBLISHED_FLAGS)
+
+
+@functools.lru_cache(maxsize=64)
+def _plan(paths: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> Plan:
+    chosen = _chosen(paths, columns)
+    taken = {path for field, some in chosen.items() if field != "id" for path in some}  # a link can be both
     ranked, unread = [], []
     for path in paths:
-        meaning = _meaning(path, RANKS) or (("embargo", (len(RANKS),)) if "embargo" in path.lower() else None)
-        if meaning and (fold(path) in _WIRE_GUARDS or not (meaning[0] in chosen or path in taken)):
-            ranked.append((meaning[1], meaning[0], path))
-        elif not meaning and path not in taken:
-            unread.append(path)
-    fields = {field: some.copy() for field, some in chosen.items() if some}
-    for _, field, path in sorted(ranked, key=lambda each: each[0]):
+        meaning = _meaning(path, RANKS)
+        if meaning is None and "embargo" in path.lower():
+            meaning = "embargo", (len(RANKS),)
+        if meaning is None:
+            unread += [] if path in taken else [path]
+        elif fold(path) in _WIRE_GUARDS or not (meaning[0] in chosen or path in taken):
+            ranked.append((*meaning, path))
+    fields = {field: some.copy() for field, some in chosen.items() if some and field != "label"}
+    for field, _, path in sorted(ranked, key=lambda each: each[1]):
         fields.setdefault(field, []).append(path)
-    names = () if "status" in chosen else ((path, fold(path)) for path in unread if "." not in path)
-    switches = [
-        path for path, name in names if name.endswith(("status", "状态")) or name in _UNPUBLISHED_FLAGS
-    ]
-    fields.pop("label", None)
     spare = dict.fromkeys(unread, False) | dict.fromkeys(fields.get("text", [])[1:], True)
+    switches = [] if "status" in chosen else list(filter(_is_switch, unread))
     return Plan(fields, {} if chosen.get("text") else spare, switches, frozenset(chosen))
 
 

@@ -10,31 +10,9 @@ from worker.wires.formats.naming import GUARDS, WITHDRAWALS, Columns, flatten, n
 from worker.wires.refusal import Refusal
 
 # Among several keys that hold records, these are the documents, and the rest are such as their authors.
-_COLLECTIONS = frozenset(
-    [
-        "items",
-        "item",
-        "data",
-        "articles",
-        "article",
-        "documents",
-        "docs",
-        "doc",
-        "results",
-        "result",
-        "records",
-        "stories",
-        "news",
-        "newslist",
-        "entries",
-        "posts",
-        "hits",
-        "list",
-        "rows",
-        "content",
-        "response",
-    ]
-)
+_COLLECTIONS = {"items", "item", "data", "articles", "article", "documents", "docs", "doc", "stories", "news"}
+_COLLECTIONS |= {"results", "result", "records", "newslist", "entries", "posts", "hits", "list", "rows"}
+_COLLECTIONS |= {"content", "response"}
 _PROSE_NAMES = frozenset(f"{NAMES['title']} {NAMES['text']}".split())
 _SAMPLE = 20  # a list is judged by so many of its first values
 

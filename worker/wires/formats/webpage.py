@@ -16,11 +16,13 @@ with warnings.catch_warnings(action="ignore"):  # about proxies, which it does n
     from trafilatura.settings import Extractor
 
 _DATES = {"original_date": True, "extensive_search": True, "max_date": "2099-12-31"}
+# Rows of links with nothing between them. trafilatura keeps those on a short page.
 _MENUS = "//*[count(a | li/a) > 5][not(.//text()[string-length(normalize-space()) > 3][not(ancestor::a)])]"
 _CLASSES = (
     f"contains(concat(' ', @class, ' '), ' {name} ')" for name in ("article", "story", "document", "doc")
 )
 _ARTICLES = f"//body//*[self::article or h1 or {' or '.join(_CLASSES)}]"
+_TEASER_BYTES = 60  # about one sentence
 _BYLINE_CHARACTERS = 100  # under the headline; trafilatura reads no time of day or Chinese credit there
 _STAMP = re.compile(r"\d{4}[-/.年]\d\d?[-/.月]\d\d?(日 ?| )\d\d?:\d\d(:\d\d)?(?![\d:]| ?[AaPp]\.?[Mm])")
 _SOURCE = re.compile(r"[来來]源[:：]\s*([^\s:：|，。]{2,20})(?=[\s|])")
@@ -45,7 +47,7 @@ def _seems_many(page: Any) -> bool:
         sum(len(text.strip().encode()) for text in each.xpath(".//text()[not(ancestor::a)]"))
         for each in outer
     ]
-    return sum(size > 60 for size in sizes) > 1 and 3 * max(sizes) < 2 * sum(sizes)
+    return sum(size > _TEASER_BYTES for size in sizes) > 1 and 3 * max(sizes) < 2 * sum(sizes)
 
 
 def _table(page: Any, characters: int, columns: Columns) -> list[list[str]]:
@@ -63,9 +65,8 @@ def _article_text(page: Any) -> str:
     """trafilatura doubts an article under 250 characters, which is a whole Chinese report, and takes all."""
     words = page.xpath("//body//text()[not(ancestor::a or ancestor::script or ancestor::style)]")
     options = Extractor(output_format="python", comments=False)
-    options.min_extracted_size = min(
-        options.min_extracted_size, sum(len(each.strip()) for each in words) // 3
-    )
+    a_third = sum(len(each.strip()) for each in words) // 3
+    options.min_extracted_size = min(options.min_extracted_size, a_third)
     article = trafilatura.bare_extraction(page, prune_xpath=_MENUS, options=options)
     return article.text if article else ""
 
@@ -86,9 +87,8 @@ def read(html: str, name: str, columns: Columns) -> Iterator[Located]:
         yield from (Located(f"row {number}", record) for number, record in numbered if record)
         return
     if _seems_many(page):
-        yield Located(
-            "", Remark("the page is read as one document, but seems to hold many: save each by itself")
-        )
+        doubt = "the page is read as one document, but seems to hold many: save each by itself"
+        yield Located("", Remark(doubt))
     meta = {
         (each.get("property") or each.get("name") or "").lower(): each.get("content")
         for each in page.iter("meta")
@@ -96,6 +96,8 @@ def read(html: str, name: str, columns: Columns) -> Iterator[Located]:
     about = trafilatura.extract_metadata(page, date_config=dict(_DATES))
     title = _title(page, about.title or "", everything)
     text = _article_text(page).removeprefix(f"{title}\n")
+    if not text:
+        yield Located("", Remark("no article was found in the page, so only its title is read"))
     byline = f"\n{everything}\n".partition(f"\n{title}\n")[2][:_BYLINE_CHARACTERS]
     stamp, credit = _STAMP.search(byline), _SOURCE.search(byline)
     record = {

@@ -74,10 +74,24 @@ def test_each_source_may_have_its_own_footer():
     _assert_clean([f"{text}{footers[n % 40]}。" for n, text in enumerate(clean)], clean)
 
 
+def test_a_footer_is_found_though_some_of_its_carriers_lose_a_commoner_header():
+    clean, header, footer = _made_up("zh", 200), HEADERS["zh"], FOOTERS["zh"][0]
+    _assert_clean(
+        [f"{header * (n < 141)}\n{text}\n{footer * (n >= 140)}" for n, text in enumerate(clean)], clean
+    )
+
+
 def test_a_footer_on_the_reports_of_two_events_is_found():
     rows = [row for row in sample() if row["label"] in ("dig", "football") and not row["text"].isascii()]
     reviewed = _reviewed([row["text"] + FOOTERS["zh"][0] for row in rows], [row["title"] for row in rows])
     assert not any("版权" in each.text for each in reviewed.terms)
+
+
+@pytest.mark.parametrize("ending", ["… [+{} chars]", FOOTERS["zh"][0]])
+def test_many_reports_of_one_event_lose_their_footer_too(ending):
+    rng, names = random.Random(0), _made_up("zh", 12, 1)
+    clean = ["，".join(rng.sample(names, 8)) + "。" for _ in range(20)]
+    _assert_clean([text + ending.format(n) for n, text in enumerate(clean)], clean)
 
 
 def test_a_long_menu_does_not_use_up_the_opening():

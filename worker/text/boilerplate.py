@@ -8,14 +8,13 @@ import numpy as np
 from worker.numeric.hash_tables import id_set
 from worker.numeric.kernels import Longs
 from worker.text.anchors import AnchorIndex
-from worker.text.characters import text_of, units_of
 from worker.text.draft import Draft
-from worker.text.passages import ANCHORS, edge_anchors, known_runs, shingles
-from worker.text.terms import EDGE
-from worker.text.tokens import CUT, tokens_of
+from worker.text.passages import ANCHORS, edge_anchors, known_runs, shingles, split_off
+from worker.text.tokens import tokens_of
 from worker.text.witnesses import FEWEST, MOST, boilerplate_in
 
 _RECENT = 500  # texts that stay as witnesses, however small the window
+_LAYERS = 12  # of boilerplate around one text, which bounds the work on it
 _PASSAGES = 1000  # the newest are kept. One that is still in use is soon learned again
 
 
@@ -30,21 +29,25 @@ class Boilerplate:
 
         The feed holds so many documents, these included.
         """
-        for draft in list(
-            islice(self._index.rows, max(0, len(self._index.rows) + len(drafts) - max(held, _RECENT)))
-        ):
+        excess = len(self._index.rows) + len(drafts) - max(held, _RECENT)
+        for draft in list(islice(self._index.rows, max(0, excess))):
             self._index.remove(draft)
         self._strip(drafts)
-        fresh = set(drafts)
-        while fresh:
-            groups = self._index.groups(self._index.anchors_of(fresh), FEWEST)
-            fresh, news = set(), fresh
-            judged: set[frozenset[Draft]] = set()
+        news, anchors = set(drafts), self._index.anchors_of(drafts)
+        judged: set[frozenset[str]] = set()
+        while anchors.size:
+            groups = self._index.groups(anchors, FEWEST)
+            changed: set[Draft] = set()
+            postponed = []
             # The commonest first, so that the order of the drafts decides nothing.
-            for anchor, carriers in sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])):
-                if fresh.isdisjoint(carriers) and frozenset(carriers) not in judged:
-                    judged.add(frozenset(carriers))
-                    fresh |= self.learn(self._judge(anchor, carriers, news))
+            for anchor in sorted(groups, key=lambda each: (-len(groups[each]), each)):
+                if not changed.isdisjoint(groups[anchor]):
+                    postponed.append(anchor)
+                elif (texts := frozenset(draft.text for draft in groups[anchor])) not in judged:
+                    judged.add(texts)
+                    changed |= self.learn(self._judge(anchor, groups[anchor], news))
+            news |= changed
+            anchors = np.append(self._index.anchors_of(changed), np.array(postponed, np.int64))
 
     def learn(self, passages: Iterable[str]) -> set[Draft]:
         """Takes these for boilerplate. Returns the drafts that lose something by it."""
@@ -57,30 +60,30 @@ class Boilerplate:
         return self._strip({draft for carriers in groups.values() for draft in carriers})
 
     def _judge(self, anchor: int, carriers: Sequence[Draft], news: set[Draft]) -> list[str]:
-        """Asks again only if there is a new witness, or the carriers have doubled."""
+        """Asks again only when the carriers have doubled, or have a new first witness as they turn over."""
         texts = {draft.checksum: draft for draft in carriers}
         witnesses = [texts[checksum] for checksum in sorted(texts)[:MOST]]
         before = sum(draft not in news for draft in carriers)
         doubled = before.bit_length() < len(carriers).bit_length()
-        if not doubled and news.isdisjoint(witnesses):
+        if not doubled and witnesses[0] not in news:
             return []
         return boilerplate_in(
             [each.text for each in witnesses], anchor, len(texts), len(texts) / len(self._index.rows)
         )
 
     def _strip(self, drafts: Iterable[Draft]) -> set[Draft]:
-        """Takes known passages out, layer by layer, unless nothing would be left. Returns who lost any."""
+        """Takes known passages out, layer by layer, unless nothing would be left. Returns those cut."""
         changed = set()
         for draft in drafts:
-            while len(runs := known_runs(tokens := tokens_of(draft.text), self._known)):
-                units = units_of(draft.text)
-                cuts, left = np.append(tokens[:, CUT], len(units)), units.copy()
-                for first, last in runs.tolist():
-                    left[cuts[first] : cuts[last + 1]] = 0
-                left[units == ord(EDGE)] = ord(EDGE)
-                if not any(map(str.isalnum, text := text_of(left[left != 0]))):
+            tokens = tokens_of(draft.text)
+            for _ in range(_LAYERS):
+                if not len(runs := known_runs(tokens, self._known)):
                     break
-                draft.cut_to(text, text_of(units[left == 0]))
+                left, removed = split_off(draft.text, tokens, runs)
+                if not any(map(str.isalnum, left)):
+                    break
+                draft.cut_to(left, removed)
+                tokens = tokens_of(draft.text)
                 changed.add(draft)
             self._index.put(draft, edge_anchors(tokens))
         return changed

@@ -3,6 +3,7 @@
 Each character folds to exactly one, so a place in a folded text is the same place in the text as written.
 """
 
+import codecs
 import functools
 import unicodedata
 
@@ -55,11 +56,11 @@ def character_table() -> Units:
 
 
 def units_of(text: str) -> Units:
-    return np.frombuffer(text.encode("utf-16-le", "replace"), np.uint16)
+    return np.frombuffer(codecs.utf_16_le_encode(text, "replace")[0], np.uint16)
 
 
 def text_of(units: Units | bytes) -> str:
-    return bytes(units).decode("utf-16-le", "ignore")
+    return codecs.utf_16_le_decode(units, "ignore", True)[0]  # type: ignore[arg-type]
 
 
 def normalise(text: str) -> str:

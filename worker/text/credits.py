@@ -62,13 +62,17 @@ def without_credits(text: str) -> str:
         text = text[: ending.start()]
     if text.isascii():
         return text
-    ends = normalise(text[: 2 * _HEAD] + text[-_TAIL:])
-    for mark in reversed(list(_DATE_MARK.finditer(ends, 0, min(_HEAD, len(text))))):
+    start, end = normalise(text[: 2 * _HEAD]), normalise(text[-_TAIL:])
+    for mark in reversed(list(_DATE_MARK.finditer(start, 0, _HEAD))):
         text = _without(_DATELINE, text, mark.start() - 24, mark.end() + 1, "\n ")
-    for pattern in (_CREDIT_LINE, _BYLINE) if _CREDIT_MARK.search(ends) else ():
+    marked_start, marked_end = _CREDIT_MARK.search(start), _CREDIT_MARK.search(end)
+    for pattern in (_CREDIT_LINE, _BYLINE):
         # Whole lines where there are any, so that `$` does not match in the middle of one.
         head = len(text) if len(text) <= _HEAD + _TAIL else max(text.find("\n", _HEAD, 2 * _HEAD), _HEAD)
-        text = _without(pattern, _without(pattern, text, max(head, len(text) - _TAIL), len(text)), 0, head)
+        if marked_end:
+            text = _without(pattern, text, max(head, len(text) - _TAIL), len(text))
+        if marked_start:
+            text = _without(pattern, text, 0, head)
     return text
 
 

@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"[-+−]?\d[\d.,]*")
 
 
 class Draft(Struct, eq=False):
-    """The first three fields become those of its Terms."""
+    """A text that may yet lose boilerplate. Terms describes the first three fields."""
 
     text: str
     title: str

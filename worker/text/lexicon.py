@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, slot_of, table_size
+from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, hash_of, slot_of, table_size
 from worker.numeric.kernels import Doubles, Floats, Longs, kernel
 from worker.text.characters import LOWER, character_table, units_of
 from worker.text.regional_words import MAINLAND_WORDS
@@ -18,7 +18,7 @@ NO_WORD = -1.0  # the weight of what only begins longer words
 _NEVER = -3.14e100  # jieba's logarithm of zero
 _ENTRIES_PER_WORD = 1.4  # in jieba's dictionary, with the beginnings of its words
 
-# Among the dictionary's 60 million. A user's word beats nearly any cut through it; Taiwan's are ordinary.
+# Of the dictionary's 60 million. A user's word beats nearly any cut through it; regional ones are ordinary.
 _USER_COUNT, _REGIONAL_COUNT = 3000, 100
 
 
@@ -37,7 +37,7 @@ def load_lexicon(user_words: tuple[str, ...]) -> Lexicon:
         from jieba.finalseg import emit_P, start_P, trans_P
 
     stock = (resources.files("jieba") / "dict.txt").read_text(encoding="utf-8").replace(" ", "\t")
-    added = [f"{word}\t{_REGIONAL_COUNT}\n" for word in MAINLAND_WORDS]
+    added = [f"{word}\t{_REGIONAL_COUNT}\n" for pair in MAINLAND_WORDS.items() for word in pair]
     added += [f"{' '.join(word.split())}\t{_USER_COUNT}\n" for word in user_words]
     size = table_size(int(_ENTRIES_PER_WORD * stock.count("\n")) + sum(map(len, added)))
     slots, weights = np.zeros(size, np.int64), np.full(size, NO_WORD, np.float32)
@@ -51,6 +51,13 @@ def load_lexicon(user_words: tuple[str, ...]) -> Lexicon:
     rows = [*(trans_P[state] for state in STATES), start_P]
     transitions = np.array([[row.get(state, -np.inf) for state in STATES] for row in rows])
     return Lexicon(slots, weights, float(np.log(total)), emissions, transitions)
+
+
+@functools.lru_cache(10_000)
+def is_known(word: str) -> bool:
+    """Whether a normalised Chinese word is in the stock dictionary."""
+    lexicon, units = load_lexicon(()), character_table()[LOWER].take(units_of(word))
+    return bool(lexicon.weights[slot_of(lexicon.slots, hash_of(units, len(units)))] != NO_WORD)
 
 
 @kernel

@@ -4,7 +4,9 @@ import numpy as np
 
 from worker.numeric.hash_tables import slot_of
 from worker.numeric.kernels import Longs, kernel
-from worker.text.tokens import BREAK, EDGE_FORM, FORM, SENTENCE, SIZE, body_start, phrase_hash
+from worker.text.characters import text_of, units_of
+from worker.text.terms import EDGE
+from worker.text.tokens import BREAK, CUT, EDGE_FORM, FORM, SENTENCE, SIZE, body_start, phrase_hash
 
 SHINGLE = 6  # tokens
 LONG = 45  # letters, or 15 Chinese characters. Texts share shorter phrases by chance, except at their edges
@@ -68,6 +70,18 @@ def known_runs(tokens: Longs, known: Longs) -> Longs:
                 runs[count, 0], runs[count, 1] = min(start, reach), max(start, reach)
                 count, done = count + 1, max(done, reach)
     return runs[:count]
+
+
+def split_off(text: str, tokens: Longs, runs: Longs) -> tuple[str, str]:
+    """A text without these runs of its tokens, but with all its EDGEs; and the text of the runs."""
+    units, left, removed, done = units_of(text), "", "", 0
+    for first, last in sorted(runs.tolist()):
+        start = max(done, tokens[first, CUT])
+        left += text_of(units[done:start])
+        done = max(done, tokens[last + 1, CUT] if last + 1 < len(tokens) else len(units))
+        passage = text_of(units[start:done])
+        left, removed = left + (EDGE * passage.count(EDGE) or "\n"), removed + passage
+    return left + text_of(units[done:]), removed
 
 
 @kernel

@@ -5,20 +5,29 @@ A word grows into the whole name or phrase in which most of its occurrences stan
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from worker.text.characters import HAN_PATTERN, text_of
+from worker.text.lexicon import is_known
 from worker.text.stop_words import STOP_WORDS
 from worker.text.terms import WORD_BREAK, Terms
 
 EXAMPLES = 6  # occurrences of a word that are enough to show its usual spelling and setting
 
 _REACH = 30  # units that are read on each side of a word
-_MOST_CHARACTERS, _MOST_WORDS = 8, 4  # in a phrase: of Chinese, and of other scripts
+_MOST_CHARACTERS, _MOST_WORDS = 6, 4  # in a phrase: of Chinese, and of other scripts
 _AGREEING = 0.65  # the share of the occurrences that must have the same neighbour
+_VOICES = 3  # independent occurrences that make a phrase of ordinary words
 
+# Many given names are words too, and are cut from their surnames: 蒋 万安.
+_SURNAMES = "王李张刘陈杨黄赵吴徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭"
+_SURNAMES += "萧肖田董袁潘蒋蔡余杜叶苏魏吕丁沈姚卢姜崔谭廖贾韦傅邹孟熊秦邱江尹薛侯赖柯洪"
+
+_BEFORE, _AFTER = 0, 1
 _HAN = re.compile(HAN_PATTERN)
-_NEIGHBOUR = re.compile(rf"([{WORD_BREAK} ·•‧&-])(\w+)")
+# On each side, a joint and the next word. The "of" in House of Cards is a joint too.
+_NEIGHBOURS = [re.compile(rf"( {of} |[{WORD_BREAK} ·•‧&-])(\w+)", re.IGNORECASE) for of in ("fo", "of")]
 _LOWER_CASE = re.compile(r" [a-z]{5}")  # which a headline in capitals does not have
 
 
@@ -37,18 +46,30 @@ def whole_phrases(candidates: Iterable[Sequence[tuple[Terms, int]]], count: int)
 
     The best word comes first, and no more are taken than are needed.
     """
-    chosen: list[str] = []
+    chosen: dict[int, str] = {}
     doubtful: list[str] = []
-    taken: set[str] = set()
-    for found in candidates:
-        if not found:
-            break
+    ranks: dict[str, int] = {}  # of each word's keyword
+    joined: set[str] = set()  # the words that are in a longer phrase already
+    for rank, found in enumerate(takewhile(len, candidates)):
         uses = [_use(terms, place) for terms, place in found]
-        if taken.isdisjoint(use.word.lower() for use in uses):
-            (doubtful if _in_one_ending(uses) else chosen).append(_grown(uses, taken))
+        if any(use.word.lower() in ranks for use in uses):
+            continue
+        phrase, words = _grown(uses, joined)
+        # "Las" makes a better keyword of an earlier "Vegas".
+        earlier = [ranks[word] for word in words if ranks.get(word) in chosen]
+        for each in earlier:
+            chosen.pop(each, None)
+        rank = min(earlier, default=rank)
+        ranks.update(dict.fromkeys(words, rank))
+        joined.update(words if len(words) > 1 else ())
+        if _in_one_ending(uses) and not earlier:
+            doubtful.append(phrase)
+        else:
+            chosen[rank] = phrase
         if len(chosen) == count:
             break
-    return chosen if len(chosen) >= 3 else (chosen + doubtful)[:count]
+    keywords = [chosen[rank] for rank in sorted(chosen)]
+    return keywords if len(keywords) >= 3 else (keywords + doubtful)[:count]
 
 
 def _use(terms: Terms, place: int) -> _Use:
@@ -66,44 +87,62 @@ def _in_one_ending(uses: Sequence[_Use]) -> bool:
     return 3 * len(endings) <= len(uses)
 
 
-def _grown(uses: Sequence[_Use], taken: set[str]) -> str:
-    """The phrase around a word, as written. Its words are added to `taken`, and it has none of the others."""
+def _grown(uses: Sequence[_Use], barred: set[str]) -> tuple[str, list[str]]:
+    """The phrase around a word, as written, and its words in lower case."""
     uses = list({use.sides: use for use in uses}.values())  # copies of one sentence are one voice
-    voices, words, reaches = len(uses), [uses[0].word], [0, 0]
-    for side in (1, 0):
+    needed, words, reaches = _AGREEING * len(uses), [uses[0].word.lower()], [0, 0]
+    for side in (_AFTER, _BEFORE):
         while True:
-            votes: dict[tuple[str, str], list[_Use]] = {}
+            votes: dict[str, list[tuple[_Use, re.Match[str]]]] = {}
             for use in uses:
-                if match := _NEIGHBOUR.match(use.sides[side], reaches[side]):
-                    votes.setdefault((match[1], match[2].lower()), []).append(use)
-            if not votes:
+                if match := _NEIGHBOURS[side].match(use.sides[side], reaches[side]):
+                    votes.setdefault(match[0].lower(), []).append((use, match))
+            best = max(votes.values(), key=len, default=[])
+            if len(best) < needed:
                 break
-            (joint, word), agreeing = max(votes.items(), key=lambda vote: len(vote[1]))
-            written = [use.sides[side][reaches[side] + 1 :][: len(word)][:: 2 * side - 1] for use in agreeing]
-            if len(agreeing) < _AGREEING * voices or written[0].lower() in taken:
+            agreeing, joint = [use for use, _ in best], best[0][1][1]
+            spellings = [match[2] if side == _AFTER else match[2][::-1] for _, match in best]
+            word = spellings[0].lower()
+            if word in barred or word in STOP_WORDS or not _belongs(spellings, joint, side, words, agreeing):
                 break
-            if not _belongs(written, joint, words, agreeing):
-                break
-            uses, reaches[side] = agreeing, reaches[side] + 1 + len(word)
-            words.append(written[0])
-    taken.update(word.lower() for word in words)
-    spellings = [
-        text_of(use.terms.written[2 * (use.start - reaches[0]) : 2 * (use.end + reaches[1])]) for use in uses
+            uses, reaches[side] = agreeing, best[0][1].end()
+            words.append(word)
+    phrases = [
+        text_of(use.terms.written[2 * (use.start - reaches[_BEFORE]) : 2 * (use.end + reaches[_AFTER])])
+        for use in uses
     ]
     # Headlines and sentences capitalise any word, so one use in lower case settles it.
-    return max(spellings, key=lambda each: (each.islower(), spellings.count(each))).replace(WORD_BREAK, "")
+    return max(phrases, key=lambda each: (each.islower(), phrases.count(each))).replace(WORD_BREAK, ""), words
 
 
-def _belongs(spellings: Sequence[str], joint: str, words: Sequence[str], uses: Sequence[_Use]) -> bool:
-    """Whether a neighbour that these uses agree on is part of one name or phrase with the words so far."""
-    word = spellings[0]
-    if joint in "·•‧" or (joint in "&-" and word.isascii()):
-        return True
-    if word.lower() in STOP_WORDS or word.isdecimal():
+def _belongs(
+    spellings: Sequence[str], joint: str, side: int, words: Sequence[str], uses: Sequence[_Use]
+) -> bool:
+    """Whether a neighbour, which these uses spell so, is part of one name or phrase with the words so far."""
+    word, chinese = spellings[0], bool(_HAN.search(words[0]))
+    if chinese != bool(_HAN.search(word)):
         return False
-    if _HAN.search(word + words[0]):
-        fits = joint == WORD_BREAK and len(word) + sum(map(len, words)) <= _MOST_CHARACTERS
-        return fits and len(uses) >= (2 if len(word) == 1 else 3)
-    capitals = all(each[0].isupper() for each in (*spellings, *(use.word for use in uses)))
-    plain_case = _LOWER_CASE.search(uses[0].sides[0][::-1] + uses[0].sides[1])
-    return len(words) < _MOST_WORDS and len(uses) >= (3 if not capitals else 1 if plain_case else 2)
+    if joint in "·•‧" or (joint in "&-" and not chinese):
+        return True
+    if chinese:
+        return joint == WORD_BREAK and _belongs_in_chinese(word, side, words, len(uses))
+    ours = [use.word for use in uses]
+    if all(each[0].isupper() for each in (*spellings, *ours)):
+        if _LOWER_CASE.search(uses[0].sides[_BEFORE][::-1] + uses[0].sides[_AFTER]):
+            return len(words) < _MOST_WORDS
+        return len(words) < _MOST_WORDS - 1 and len(uses) > 1  # capitals say less where every word has one
+    common_words = any(map(str.islower, spellings)) and any(map(str.islower, ours))
+    return common_words and len(words) == len(joint) == 1 and len(uses) >= _VOICES
+
+
+def _belongs_in_chinese(word: str, side: int, words: Sequence[str], voices: int) -> bool:
+    """What the dictionary lacks is a name, or if it is short, a piece of one."""
+    if len(word) + sum(map(len, words)) > _MOST_CHARACTERS:
+        return False
+    if side == _BEFORE and len(word) == 1 and word in _SURNAMES and sum(map(len, words)) == 2:
+        return True
+    unknown = [each for each in (word, *words) if len(each) > 1 and not is_known(each)]
+    if unknown:
+        is_piece = max(map(len, unknown)) == 2
+        return (is_piece or len(word) == 1) and voices > 1
+    return voices >= _VOICES and (len(word) > 1 or side == _AFTER)

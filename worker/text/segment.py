@@ -10,7 +10,7 @@ from worker.numeric.kernels import Doubles, Floats, Ints, Longs, kernel
 from worker.text.characters import CLASS, HAN, LETTER, LOWER, character_table
 from worker.text.lexicon import NO_WORD, STATES, Lexicon
 
-_END, _SINGLE = STATES.index("E"), STATES.index("S")
+_END, _SINGLE = STATES.index("E"), STATES.index("S")  # the odd states, which close a word
 _LONGEST = 62  # units in a dictionary word, so that each length has a bit
 
 
@@ -62,6 +62,11 @@ def _by_model(
     scores, sources = np.empty((len(text), 4)), np.empty((len(text), 4), np.int8)
     start = 0
     while start < len(text):
+        # Unlike jieba, do not give the end of a title to the name after it: 台中市 长卢秀燕.
+        ends_title = start > 0 and table[LOWER, text[start]] == ord("长") and known[start - 1] >> 2 & 1 == 1
+        if ends_title and lengths[start] == 1:
+            start += 1
+            continue
         end = start
         while end < len(text) and lengths[end] == 1 and table[CLASS, text[end]] == HAN:
             end += 1
@@ -76,6 +81,6 @@ def _by_model(
                     scores[at, state] = score + emissions[table[LOWER, text[at]], state]
             state = _END if scores[end - 1, _END] > scores[end - 1, _SINGLE] else _SINGLE
             for at in range(end - 1, start - 1, -1):
-                lengths[at] = 1 if state == _END or state == _SINGLE else lengths[at + 1] + 1  # noqa: SIM109 (a tuple is slow to compile)
+                lengths[at] = 1 if state % 2 else lengths[at + 1] + 1
                 state = sources[at, state]
         start = max(end, start + lengths[start])

@@ -15,7 +15,7 @@ shouldn since so some someone something soon still such take taken takes taking 
 them themselves then there these they thing things think this those though three through thus to today
 together too took toward towards two under until up upon use used using ve very via want wants was wasn way
 we well went were weren what when where whether which while who whom whose why will with within without
-would wouldn yet you your yours
+would wouldn yet you your yours s t
 said say says saying told tell tells add added adds announced reported reporting report reports reportedly
 mr mrs ms dr inc corp ltd co
 monday tuesday wednesday thursday friday saturday sunday yesterday tomorrow tonight day days week weeks

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -52,8 +51,13 @@ class Texts:
         drafts = [draft_of(document) for document in documents.values()]
         with self._lock:
             self._boilerplate.clean(drafts, len(self._drafts) + len(drafts))
-            self._terms.update(zip(documents, self._analyser.analyse(drafts), strict=True))
             self._drafts.update(zip(documents, drafts, strict=True))
+            self._analyse(list(documents))
+
+    def _analyse(self, keys: Sequence[str]) -> None:
+        self._terms.update(
+            zip(keys, self._analyser.analyse([self._drafts[key] for key in keys]), strict=True)
+        )
 
     def forget(self, keys: Iterable[str]) -> None:
         with self._lock:
@@ -68,25 +72,24 @@ class Texts:
         """The texts of the next window. One that has lost boilerplate since it was read gets new Terms."""
         with self._lock:
             stale = [key for key in keys if self._terms[key].text is not self._drafts[key].text]
-            drafts = [msgspec.structs.replace(self._drafts[key]) for key in stale]
-        self._terms.update(zip(stale, self._analyser.analyse(drafts), strict=True))
+            self._analyse(stale)
         terms = self.terms(keys)
         return Reviewed(terms, self._reprints.fullest(terms))
 
     def memory(self) -> bytes:
         """The boilerplate that was learned last, as versioned JSON."""
-        newest = [each for each in reversed(self._boilerplate.passages) if len(each) < _MEMORY_BYTES / 6]
-        count = sum(
-            size < _MEMORY_BYTES for size in accumulate(len(msgspec.json.encode(each)) + 1 for each in newest)
-        )
-        return msgspec.json.encode(_TextMemory(newest[:count][::-1]))
+        kept, room = [], _MEMORY_BYTES
+        for passage in reversed(self._boilerplate.passages):
+            if (size := len(msgspec.json.encode(passage)) + 1) <= room:
+                kept.append(passage)
+                room -= size
+        return msgspec.json.encode(_TextMemory(kept[::-1]))
 
     def restore(self, memory: bytes | None) -> None:
         """Adds what an earlier run had learned."""
-        with self._lock:
-            self._boilerplate.learn(
-                msgspec.json.decode(memory, type=_TextMemory).boilerplate if memory else ()
-            )
+        if memory:
+            with self._lock:
+                self._boilerplate.learn(msgspec.json.decode(memory, type=_TextMemory).boilerplate)
 
 
 def review_documents(documents: Sequence[Document], settings: ClusterSettings) -> Reviewed:

@@ -10,11 +10,11 @@ import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished
 from worker.numeric.kernels import Longs, kernel
-from worker.text.characters import CLASS, DIGIT, HAN, LETTER, LOOSE, NARROW, character_table, units_of
+from worker.text.characters import CLASS, DIGIT, HAN, LETTER, LOOSE, NARROW, OTHER, character_table, units_of
 from worker.text.terms import EDGE
 
 # The columns of a text's tokens.
-VALUE = 0  # its hash
+VALUE = 0  # its character, or its hash
 FORM = 1  # the same, except that all numbers have one
 BREAK = 2  # the strength of the break before it
 CUT = 3  # the unit at which that break lies
@@ -51,49 +51,52 @@ def _roles() -> Units:
 
 def tokens_of(text: str) -> Longs:
     """(n, 7) for a text that begins and ends with an EDGE, or for any piece of one."""
-    return _tokens(units_of(text), character_table(), _roles())
+    units = units_of(text)
+    tokens = np.empty((len(units), 7), np.int64)
+    return tokens[: _tokens(units, character_table(), _roles(), tokens)]
 
 
 @kernel
-def _tokens(text: Units, table: Units, roles: Units) -> Longs:
-    tokens = np.empty((len(text), 7), np.int64)
-    count = at = size = cut = strength = last = 0
+def _tokens(text: Units, table: Units, roles: Units, tokens: Longs) -> int:
+    """Fills the first rows of `tokens`, and returns how many."""
+    count = at = size = cut = strength = last = 0  # `last` is the last token's character, if it is Chinese
     abbreviated = False
     while at < len(text):
-        unit, kind = table[LOOSE, text[at]], table[CLASS, text[at]]
-        following = table[CLASS, text[at + 1]] if at + 1 < len(text) else 0
-        signed = roles[unit] & _SIGN and following == DIGIT
-        if kind < HAN and unit != _EDGE and not signed:
-            mark = CLAUSE if unit == ord(" ") and last == following == HAN else roles[unit] & _STRENGTH
-            if mark and not (abbreviated and unit == ord(".")):
-                strength, cut = max(strength, mark), at if roles[unit] & _OPENS else at + 1
-            at += 1
-            continue
-
-        start, state = at, extended(EMPTY_HASH, unit)
+        start, unit, kind = at, table[LOOSE, text[at]], table[CLASS, text[at]]
         at += 1
-        while (signed or kind >= LETTER) and at < len(text):
-            joins = roles[table[LOOSE, text[at]]] & _JOINS and at + 1 < len(text)
-            if table[CLASS, text[at + 1 if joins else at]] < LETTER:
-                break
-            state = extended(state, table[LOOSE, text[at]])
-            at += 1
-        value = finished(state)
-        tokens[count, VALUE], tokens[count, INITIAL] = value, unit
-        tokens[count, FORM] = (
-            EDGE_FORM if unit == _EDGE else NUMBER_FORM if signed or kind == DIGIT else value
-        )
-        tokens[count, BREAK] = SENTENCE if unit == _EDGE else strength
-        tokens[count, CUT] = cut if strength and unit != _EDGE else start
-        tokens[count, SIZE] = size
-        tokens[count, WORD] = value if kind == LETTER and at - start >= _TELLING_LETTERS else 0
-        if kind == HAN and last == HAN and not strength:
-            tokens[count, WORD] = value ^ (tokens[count - 1, VALUE] >> 1)
-        size += 3 if kind == HAN else 0 if unit == _EDGE else at - start
-        abbreviated = kind == LETTER and at - start <= 3 and unit != table[NARROW, text[start]]  # as in Gov.
-        count, last, cut = count + 1, kind, at
-        strength = SENTENCE if unit == _EDGE else NO_BREAK
-    return tokens[:count]
+        if kind == HAN:
+            value = form = int(unit)
+            word, letters = (
+                finished(extended(extended(EMPTY_HASH, last), unit)) if last and not strength else 0,
+                3,
+            )
+            last, abbreviated = value, False
+        else:
+            following = table[CLASS, text[at]] if at < len(text) else OTHER
+            number = kind == DIGIT or (roles[unit] & _SIGN != 0 and following == DIGIT)
+            if kind != LETTER and unit != _EDGE and not number:
+                mark = CLAUSE if unit == ord(" ") and last and following == HAN else roles[unit] & _STRENGTH
+                if mark and not (abbreviated and unit == ord(".")):
+                    strength, cut = max(strength, mark), start if roles[unit] & _OPENS else at
+                continue
+            state = extended(EMPTY_HASH, unit)
+            while unit != _EDGE and at < len(text):
+                joins = roles[table[LOOSE, text[at]]] & _JOINS and at + 1 < len(text)
+                if table[CLASS, text[at + 1 if joins else at]] < LETTER:
+                    break
+                state = extended(state, table[LOOSE, text[at]])
+                at += 1
+            value, letters, last = finished(state), at - start, 0
+            form = NUMBER_FORM if number else value
+            word = value if not number and letters >= _TELLING_LETTERS else 0
+            abbreviated = letters <= 3 and unit != table[NARROW, text[start]]  # as in Gov.
+            if unit == _EDGE:
+                form, letters, strength, cut = EDGE_FORM, 0, SENTENCE, start
+        tokens[count, VALUE], tokens[count, FORM], tokens[count, WORD] = value, form, word
+        tokens[count, BREAK], tokens[count, CUT] = strength, cut if strength else start
+        tokens[count, SIZE], tokens[count, INITIAL] = size, unit
+        count, size, cut, strength = count + 1, size + letters, at, SENTENCE if unit == _EDGE else NO_BREAK
+    return count
 
 
 @kernel

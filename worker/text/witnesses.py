@@ -31,6 +31,7 @@ FEWEST, MOST = 3, 12  # witnesses
 # These were set by reading what is learned from real wires.
 _MANY, _WIDESPREAD = 8, 0.05  # texts, and a share of the feed: from both on, a short phrase is no accident
 _DOMINANT = 0.3  # the share of a small feed at which a few texts count as many
+_SAME_ENDING = 16  # so many reports of one event may quote a statement, but do not all end on it
 _OWN_LETTERS = 20  # a text with less of its own is a copy, and no evidence
 _LEAD_WORDS = 60  # of a text's own, which are sought in the others
 _RELATED = 0.15  # the share of those that a report of the same event has; unrelated texts have about 0.05
@@ -58,10 +59,10 @@ def boilerplate_in(texts: Sequence[str], anchor: int, carriers: int, share: floa
     if len(speaking) < max(FEWEST, len(texts) / 2) or echoed >= _ECHOED:
         return []
     pairs = (likeness + likeness.T)[np.ix_(speaking, speaking)][np.triu_indices(len(speaking), 1)] / 2
-    # Four pairs, or one stray among three reports of an event would do.
-    if (pairs < _RELATED).sum() < max(
-        min(len(pairs), 4), len(pairs) * (_UNRELATED_OF_FEW if few else _UNRELATED_OF_MANY)
-    ):
+    # At least four pairs, or one stray among three reports of an event would do.
+    least = max(min(len(pairs), 4), len(pairs) * (_UNRELATED_OF_FEW if few else _UNRELATED_OF_MANY))
+    one_event = (pairs < _RELATED).sum() < least
+    if one_event and carriers < _SAME_ENDING:
         return []
 
     known = id_set(np.append(common, anchor))
@@ -70,6 +71,8 @@ def boilerplate_in(texts: Sequence[str], anchor: int, carriers: int, share: floa
     # Many outlets' sign-offs under one reprinted text are unrelated too, but they are less than that text.
     if np.diff(tokens[runs, SIZE]).sum() > own.mean() * carriers:
         return []
+    if one_event:
+        runs = runs[runs[:, 1] == len(tokens) - 1]
     widespread = carriers >= _MANY and share >= _WIDESPREAD
     passages = (
         _passage(units_of(text), tokens, *run, few=few, widespread=widespread) for run in runs.tolist()

@@ -1,0 +1,69 @@
+import pytest
+
+from tests.support.boilerplate import FOOTERS
+from worker.model import Document
+from worker.settings import ClusterSettings
+from worker.text.characters import normalise
+from worker.text.phrases import whole_phrases
+from worker.text.texts import review_documents
+
+
+def keywords(texts, *words, count=8):
+    """What becomes of these words, each of which is a term of some of the texts."""
+    read = [review_documents([Document("", text=text)], ClusterSettings()).terms[0] for text in texts]
+    places = [
+        {normalise(each.spelling(place)).lower(): place for place in range(len(each.ids))} for each in read
+    ]
+    found = [
+        [(each, at[word]) for each, at in zip(read, places, strict=True) if word in at] for word in words
+    ]
+    assert all(found)
+    return whole_phrases(found, count)
+
+
+@pytest.mark.parametrize(
+    ("texts", "word", "phrase"),
+    [
+        (["台積電宣布擴廠", "外資看好台積電的前景"], "台积", "台積電"),
+        (["台中市長盧秀燕視察工地", "盧秀燕回應質疑"], "卢秀燕", "盧秀燕"),
+        (["蔣萬安出席會議", "議員質詢蔣萬安"], "万安", "蔣萬安"),
+        (["诗人托林·瓦塞克获奖", "专访托林·瓦塞克"], "托林", "托林·瓦塞克"),
+        (["Mira Tessel Tops Chart", "Fans Cheer Mira Tessel"], "tessel", "Mira Tessel"),
+        (["Crowds greeted Mira Tessel outside"], "mira", "Mira Tessel"),
+        (
+            ["House of Tides returns", "Critics like House Of Tides", "More House of Tides"],
+            "tides",
+            "House of Tides",
+        ),
+        (
+            ["Jobless claims fall", "New jobless claims rise", "Few jobless claims"],
+            "claims",
+            "jobless claims",
+        ),
+        (["Mira Tessel Tops Chart"] * 4, "tessel", "Tessel"),
+        (["Copper falls", "Copper rises", "Traders buy copper"], "copper", "copper"),
+        (["第5号台风登陆", "今年第5号台风减弱", "防御第5号台风"], "台风", "台风"),
+    ],
+)
+def test_a_word_grows_to_the_phrase_that_its_occurrences_agree_on(texts, word, phrase):
+    assert keywords(texts, word) == [phrase]
+
+
+def test_no_word_is_in_two_keywords():
+    texts = ["Mira Tessel tops chart", "Fans cheer Mira Tessel", "Tessel leads chart", "Tessel on tour"]
+    assert keywords(texts, "tessel", "chart", "mira") == ["Mira Tessel", "chart"]
+    assert keywords(texts, "mira", "tessel", "chart", "tour", count=2) == ["Mira Tessel", "chart"]
+
+
+def test_a_footer_on_the_reports_of_one_event_names_nothing():
+    leads = [
+        "Ferry sinks in harbour fog",
+        "Fog blamed as ferry goes down in harbour",
+        "Harbour shut: ferry lost in fog",
+    ]
+    texts = [f"{lead}\n{FOOTERS['en'][0]}" for lead in leads]
+    assert keywords(texts, "redistributed", "syndicate", "ferry", "fog", "harbour") == [
+        "ferry",
+        "fog",
+        "harbour",
+    ]

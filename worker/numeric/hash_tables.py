@@ -28,11 +28,10 @@ def finished(state: np.uint64) -> int:
 
 
 @kernel
-def hash_of(units: Units, count: int) -> int:
-    """The hash of the first `count` units."""
+def hash_of(units: Units) -> int:
     state = EMPTY_HASH
-    for i in range(count):
-        state = extended(state, units[i])
+    for unit in units:
+        state = extended(state, unit)
     return finished(state)
 
 

@@ -61,7 +61,7 @@ def opening_anchors(tokens: Longs) -> Longs:
     state = EMPTY_HASH
     for at in range(len(tokens)):
         state = extended(state, tokens[at, VALUE])
-    anchors[0], anchors[1] = finished(state), finished(extended(state, 1))
+    anchors[0], anchors[1] = finished(state), finished(~state)
     first = body if len(tokens) > body + _MATCH else 0
     for start in range(first, min(first + _ANCHORED, max(len(tokens) - _MATCH, 1))):
         phrase = phrase_hash(tokens, start, min(start + _MATCH, len(tokens)))

@@ -14,7 +14,7 @@ from worker.text.terms import WORD_BREAK
 WORD, CHARACTER, PREFIX = 0, 1, 2
 KIND = 3
 
-_BREAK = ord(WORD_BREAK)
+_BREAK, _E, _I, _S, _U, _Y = map(ord, WORD_BREAK + "eisuy")
 _PREFIX_LETTERS = 5
 _MAX_WORD = 64  # a longer run of letters is a code or an address
 _TITLE_WEIGHT = 2.0
@@ -27,7 +27,7 @@ _OPENING = 300
 def word_id(word: str) -> int:
     """The id of a word as it stands, with its plural if it has one."""
     letters = character_table()[LOWER].take(units_of(word))
-    return hash_of(letters, len(letters)) & ~KIND
+    return hash_of(letters) & ~KIND
 
 
 def replacements(stop_words: Iterable[str]) -> tuple[Longs, Longs]:
@@ -42,16 +42,10 @@ def replacements(stop_words: Iterable[str]) -> tuple[Longs, Longs]:
 def _singular(word: Units, size: int) -> int:
     """Strips a regular English plural in place, and gives the new size. A stemmer clustered no better."""
     before = word[max(0, size - 2)]
-    if (
-        size < 4
-        or word[size - 1] != ord("s")
-        or before == ord("s")
-        or before == ord("u")
-        or before == ord("i")
-    ):
+    if size < 4 or word[size - 1] != _S or before in (_S, _U, _I):
         return size
-    if size > 4 and before == ord("e") and word[size - 3] == ord("i"):
-        word[size - 3] = ord("y")
+    if size > 4 and before == _E and word[size - 3] == _I:
+        word[size - 3] = _Y
         return size - 2
     return size - 1
 
@@ -94,20 +88,20 @@ def count_terms(
         if size > _MAX_WORD or digits == size:
             continue
 
-        whole = hash_of(word, size) & ~KIND
+        whole = hash_of(word[:size]) & ~KIND
         slot = slot_of(replaced, whole)
         if replaced[slot] and not replacement[slot]:
             continue
-        found[0] = replacement[slot] or (whole if han else hash_of(word, _singular(word, size)) & ~KIND)
+        found[0] = replacement[slot] or (whole if han else hash_of(word[: _singular(word, size)]) & ~KIND)
         terms = int(size > 1)
         if body_letters <= _OPENING and han:
             for i in range(size):
-                character = hash_of(word[i:], 1) & ~KIND
+                character = hash_of(word[i : i + 1]) & ~KIND
                 if table[CLASS, word[i]] == HAN and not replaced[slot_of(replaced, character)]:
                     found[terms] = character | CHARACTER
                     terms += 1
         elif body_letters <= _OPENING and size >= _PREFIX_LETTERS:
-            found[terms] = hash_of(word, _PREFIX_LETTERS) & ~KIND | PREFIX
+            found[terms] = hash_of(word[:_PREFIX_LETTERS]) & ~KIND | PREFIX
             terms += 1
         for i in range(terms):
             slot = slot_of(slots, found[i])

@@ -15,6 +15,7 @@ from worker.text.regional_words import MAINLAND_WORDS
 STATES = "BEMS"  # a character begins a word, ends it, is in its middle, or is a single word
 NO_WORD = -1.0  # the weight of what only begins longer words
 
+_TAB, _NEWLINE, _ZERO = b"\t\n0"
 _NEVER = -3.14e100  # jieba's logarithm of zero
 _ENTRIES_PER_WORD = 1.4  # in jieba's dictionary, with the beginnings of its words
 
@@ -57,7 +58,7 @@ def load_lexicon(user_words: tuple[str, ...]) -> Lexicon:
 def is_known(word: str) -> bool:
     """Whether a normalised Chinese word is in the stock dictionary."""
     lexicon, units = load_lexicon(()), character_table()[LOWER].take(units_of(word))
-    return bool(lexicon.weights[slot_of(lexicon.slots, hash_of(units, len(units)))] != NO_WORD)
+    return bool(lexicon.weights[slot_of(lexicon.slots, hash_of(units))] != NO_WORD)
 
 
 @kernel
@@ -66,14 +67,14 @@ def _enter(lines: Units, table: Units, slots: Longs, weights: Floats) -> int:
     total = at = slot = 0
     while at < len(lines):
         state, count = EMPTY_HASH, 0
-        while lines[at] != ord("\t"):
+        while lines[at] != _TAB:
             state = extended(state, table[LOWER, lines[at]])
             slot = slot_of(slots, finished(state))
             slots[slot] = finished(state)
             at += 1
-        while at < len(lines) and lines[at] != ord("\n"):
-            if ord("0") <= lines[at] <= ord("9"):
-                count = 10 * count + lines[at] - ord("0")
+        while at < len(lines) and lines[at] != _NEWLINE:
+            if _ZERO <= lines[at] <= _ZERO + 9:
+                count = 10 * count + lines[at] - _ZERO
             at += 1
         weights[slot] = max(weights[slot], np.log(count))
         total, at = total + count, at + 1

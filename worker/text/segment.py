@@ -11,6 +11,7 @@ from worker.text.characters import CLASS, HAN, LETTER, LOWER, character_table
 from worker.text.lexicon import NO_WORD, STATES, Lexicon
 
 _END, _SINGLE = STATES.index("E"), STATES.index("S")  # the odd states, which close a word
+_CHIEF = ord("长")
 _LONGEST = 62  # units in a dictionary word, so that each length has a bit
 
 
@@ -63,7 +64,7 @@ def _by_model(
     start = 0
     while start < len(text):
         # Unlike jieba, do not give the end of a title to the name after it: 台中市 长卢秀燕.
-        ends_title = start > 0 and table[LOWER, text[start]] == ord("长") and known[start - 1] >> 2 & 1 == 1
+        ends_title = start > 0 and table[LOWER, text[start]] == _CHIEF and known[start - 1] >> 2 & 1 == 1
         if ends_title and lengths[start] == 1:
             start += 1
             continue

@@ -25,7 +25,7 @@ INITIAL = 6  # its first unit
 EDGE_FORM, NUMBER_FORM = 1, 2
 NO_BREAK, CLAUSE, BRACKET, SENTENCE = range(4)
 
-_EDGE = ord(EDGE)
+_EDGE, _SPACE, _DOT = map(ord, EDGE + " .")
 _TELLING_LETTERS = 5  # most function words are shorter, in any language. In Chinese, any pair may be a word
 
 # The roles of marks. The two lowest bits are the strength of the break that a mark makes.
@@ -75,8 +75,8 @@ def _tokens(text: Units, table: Units, roles: Units, tokens: Longs) -> int:
             following = table[CLASS, text[at]] if at < len(text) else OTHER
             number = kind == DIGIT or (roles[unit] & _SIGN != 0 and following == DIGIT)
             if kind != LETTER and unit != _EDGE and not number:
-                mark = CLAUSE if unit == ord(" ") and last and following == HAN else roles[unit] & _STRENGTH
-                if mark and not (abbreviated and unit == ord(".")):
+                mark = CLAUSE if unit == _SPACE and last and following == HAN else roles[unit] & _STRENGTH
+                if mark and not (abbreviated and unit == _DOT):
                     strength, cut = max(strength, mark), start if roles[unit] & _OPENS else at
                 continue
             state = extended(EMPTY_HASH, unit)

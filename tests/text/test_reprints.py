@@ -132,6 +132,10 @@ def test_a_copy_may_have_another_title():
     assert are_copies(STORY, STORY, ("青屿港启用新码头", "集装箱码头今天开港，渔民担心"))
 
 
+def test_titles_with_rival_figures_are_not_copies():
+    assert not are_copies(STORY, STORY, ("青屿港启用6个泊位", "青屿港启用8个泊位"))
+
+
 def test_texts_that_only_begin_alike_are_not_copies():
     assert not are_copies(ARTICLE * 3 + PARAGRAPH[:100], ARTICLE * 3 + PARAGRAPH[-100:])
 

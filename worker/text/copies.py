@@ -16,6 +16,7 @@ from worker.text.tokens import (
     CLAUSE,
     FORM,
     INITIAL,
+    NUMBER_FORM,
     SIZE,
     VALUE,
     WORD,
@@ -40,7 +41,7 @@ _MATCH = 5  # that agree, for two texts to be in step
 _FIRST_MATCH = 16  # more at the start, since a heading repeats phrases of the text
 _ASIDE = 5  # fewer are a change of wording, not a credit or a caption
 _MOST_SKIPPED = 100  # at one place in the shorter text, which bounds the search
-_ANCHORED = 80
+_ANCHORED = 80  # fewer than a copy keeps of its start
 
 _WEIGHTY = "0 不 未 没 无 非 否 not no never nor neither none without longer almost nearly"
 
@@ -81,11 +82,17 @@ def is_copy(one: Longs, other: Longs) -> bool:
         return True
     if not _size(title) or not _size(other_title):
         return comparable
-    words, titles = (
-        set(body[:, WORD].tolist()),
-        [set(each[:, WORD].tolist()) - {0} for each in (title, other_title)],
-    )
-    return size >= _SHORT_BODY and all(len(each & words) >= _TITLE_SHARE * len(each) for each in titles)
+    return size >= _SHORT_BODY and _both_fit(title, other_title, body)
+
+
+def _both_fit(title: Longs, other: Longs, body: Longs) -> bool:
+    """Whether each of two titles is about this body, and they do not give rival figures."""
+    figures = [set(each[each[:, FORM] == NUMBER_FORM, VALUE].tolist()) for each in (title, other)]
+    if figures[0] - figures[1] and figures[1] - figures[0]:
+        return False
+    told = set(body[:, WORD].tolist())
+    titles = (set(each[:, WORD].tolist()) - {0} for each in (title, other))
+    return all(len(words & told) >= _TITLE_SHARE * len(words) for words in titles)
 
 
 def _parts(tokens: Longs) -> tuple[Longs, Longs]:

@@ -31,10 +31,7 @@ class Reprints:
         fresh = rows.keys() - self._index.rows.keys()
         for terms in fresh:
             body = terms.text.index(EDGE, 1)
-            self._index.put(
-                terms,
-                opening_anchors(tokens_of(terms.text[: body + _ANCHORED])),
-            )
+            self._index.put(terms, opening_anchors(tokens_of(terms.text[: body + _ANCHORED])))
         for terms in [copy for copy, fuller in self._fuller.items() if fuller not in rows]:
             del self._fuller[terms]
             fresh.add(terms)
@@ -71,4 +68,5 @@ class Reprints:
             else:
                 for anchor in anchors[terms]:
                     originals[anchor].append(terms)
-                    fresh_originals[anchor] += [terms] * (terms in fresh)
+                    if terms in fresh:
+                        fresh_originals[anchor].append(terms)

@@ -59,7 +59,7 @@ def boilerplate_in(texts: Sequence[str], anchor: int, carriers: int, share: floa
     if len(speaking) < max(FEWEST, len(texts) / 2) or echoed >= _ECHOED:
         return []
     pairs = (likeness + likeness.T)[np.ix_(speaking, speaking)][np.triu_indices(len(speaking), 1)] / 2
-    # At least four pairs, or one stray among three reports of an event would do.
+    # Three unrelated pairs are too few, as one stray among three reports of an event makes them.
     least = max(min(len(pairs), 4), len(pairs) * (_UNRELATED_OF_FEW if few else _UNRELATED_OF_MANY))
     one_event = (pairs < _RELATED).sum() < least
     if one_event and carriers < _SAME_ENDING:
@@ -114,11 +114,9 @@ def _weigh(tokens: Longs, starts: Longs, anchored: Flags, most: int) -> tuple[Lo
                 key = shingle_at(tokens, at) if column else tokens[at, WORD]
                 slot = places[at, column] = slot_of(slots, key) if key else -1
                 if key and not holders[slot] >> text & 1:
-                    slots[slot], counts[slot], holders[slot] = (
-                        key,
-                        counts[slot] + 1,
-                        holders[slot] | 1 << text,
-                    )
+                    slots[slot] = key
+                    counts[slot] += 1
+                    holders[slot] |= 1 << text
 
     common, own, likeness = np.empty(len(tokens), np.int64), np.zeros(w, np.int64), np.zeros((w, w))
     found = asked = echoes = 0

@@ -21,7 +21,7 @@ def iso_time(seconds: float) -> str:
 
 
 class Document(Struct, frozen=True, omit_defaults=True):
-    """One version of a report, as its sender wrote it. Without a title or a text, it is a notice about one."""
+    """One version of a report, as its sender wrote it. With no title or text, it is a notice about one."""
 
     id: str
     title: str = ""

@@ -1,15 +1,19 @@
-"""The commit's guards, and the stored layout."""
+"""The commit's guards, and the bounds on what is stored."""
+
+import copy
+import time
 
 import pytest
 import redis
 
-from worker.model import Document
+from worker.store import past
 from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.lease import Lease
-from worker.store.state import StateStore
-from worker.window.changes import Changes, Checkpoint, Shown
-from worker.window.records import Row
+from worker.store.state import Retention, StateStore
+from worker.window.accounts import Account, Row
+from worker.window.changes import Changes, Checkpoint, Rejection
+from worker.window.holds import Decision, Holds
 
 KEYS = Keys("news")
 
@@ -19,8 +23,8 @@ def opened(server):
     with connect(server.url) as connection:
         assert Lease(connection, KEYS, "owner", 600).claim(take=True, load=0).mine
 
-        def open_state(token="owner"):
-            state = StateStore(connection.line(KEYS), KEYS, token, 1000)
+        def open_state(token="owner", **retention):
+            state = StateStore(connection.pinned_socket(KEYS), KEYS, token, Retention(**retention))
             return state, state.load(lambda fields: None)
 
         yield open_state
@@ -52,7 +56,7 @@ def test_an_update_id_that_was_used_leaves_the_checkpoint_alone(opened):
 
 
 def test_a_commit_may_have_more_fields_than_lua_can_unpack(opened):
-    records = {f"d{number}": Row("expired", number, "key", None) for number in range(9000)}
+    records = {f"s{number}": b"\xff\x00" for number in range(9000)}
     opened()[0].commit(Changes(records=records))
     state, saved = opened()
     assert saved.records == records
@@ -60,20 +64,45 @@ def test_a_commit_may_have_more_fields_than_lua_can_unpack(opened):
     assert opened()[1].records == {}
 
 
-def test_state_in_the_first_format_still_opens(opened, client):
-    first_format = {
-        "format": "1",
-        "commit": "00ff",
-        "checkpoint": '{"cursor":"5-0","position":5,"seq":3,"update_time":9,"published":1}',
-        "r:a": '["embargoed",2,"abc",1.5,4102444800.0,"5-0",null]',
-        "d:a": '{"id":"a","title":"央行"}',
-        "s:b": '["c1",0.5,null,1]',
-    }
-    client.hset(KEYS.state, mapping=first_format)
-    saved = opened()[1]
-    assert saved.checkpoint == Checkpoint(cursor="5-0", position=5, seq=3, update_time=9, clustered_through=1)
-    assert saved.records == {
-        "a": Row(state="embargoed", order=2, digest="abc", version=1.5, time=4102444800, entry="5-0")
-    }
-    assert saved.documents == {"a": Document("a", "央行")}
-    assert saved.shown == {"b": Shown(cluster="c1", confidence=0.5, duplicate_of=None, order=1)}
+def test_expired_ids_are_forgotten_by_count_and_kills_only_by_time(opened, monkeypatch):
+    monkeypatch.setattr(past, "_place", lambda id_: ("one field", hash(id_)))
+    killed = Account([Row("", "", holds=Holds(kill=Decision()))])
+    stale = copy.deepcopy(killed)
+    killed.renew(time.time() - 300 * 86400)
+    stale.renew(time.time() - 400 * 86400)
+    accounts = {"killed": killed, "stale": stale}
+    accounts |= {str(number): Account([Row("", "", "expired")], number) for number in (1, 2)}
+    opened()[0].commit(Changes(Checkpoint(expired=300_001), inactive=accounts))
+    state, saved = opened()
+    assert state.recall(accounts) == {"killed": killed, "2": accounts["2"]}
+    assert saved.accounts == {}
+
+
+def publish(opened, count, **retention):
+    for seq in range(1, count + 1):
+        changes = Changes(Checkpoint(seq=seq, snapshot_seq=seq), updates=[(f"1-{seq}", b"x" * 100_000)])
+        state = opened(**retention)[0]
+        state.history_must_shrink()
+        state.commit(changes)
+
+
+def test_history_is_bounded_in_bytes(opened, client):
+    publish(opened, 50, update_bytes=2_000_000)
+    assert 17 <= client.xlen(KEYS.updates) <= 20
+
+
+def test_history_leaves_room_on_a_small_server(opened, client):
+    client.config_set("maxmemory", "8mb")
+    publish(opened, 100)
+    client.xadd(KEYS.input, {"id": "a", "status": "canceled"})
+    assert 8 <= client.xlen(KEYS.updates) <= 10
+
+
+def test_rejections_are_bounded_in_bytes_and_each_loss_is_counted(opened, client):
+    lost, rejections = 0, [Rejection("1-1", "bad_embargo", "", [b"text", b"x" * 100])] * 6000
+    for limit in (2**29, 2**29, 2**20):
+        changes = Changes(rejections=rejections)
+        opened(rejection_bytes=limit)[0].commit(changes)
+        lost += changes.tally.lost_rejections
+        assert lost > 0 if limit == 2**20 else lost == 0
+    assert client.xlen(KEYS.rejected) == 18_000 - lost >= 6000

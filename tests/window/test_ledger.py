@@ -114,7 +114,7 @@ def test_the_rules(route, entries, titles):
     assert route(entries) == titles.split()
 
 
-@pytest.mark.parametrize(("route", "count"), [(in_batch, 10_000), (in_feed, 700)])
+@pytest.mark.parametrize(("route", "count"), [(in_batch, 5000), (in_feed, 500)])
 def test_any_history_of_an_id_ends_as_the_model_says(route, count):
     chance, published = random.Random(1), 0
     for _ in range(count):

@@ -99,7 +99,7 @@ class FeedLoop:
             )
 
     def wait(self, engine: EngineProcess, seconds: float = 0.0) -> None:
-        """Waits so long, and for the engine to finish, whose replies are dropped. Withdrawals still go out."""
+        """Waits so long, and until the engine is idle. Its replies are dropped, but withdrawals go out."""
         end, self._wake = time.monotonic() + seconds, engine.wake
         while True:
             self._wake.clear()

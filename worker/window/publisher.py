@@ -34,6 +34,7 @@ class Publisher:
         self.placed = dict(sorted(saved.placed.items(), key=lambda each: rank.get(each[0], -1)))
         self.provisional = dict(sorted(saved.provisional.items(), key=lambda each: rank.get(each[0], -1)))
         self.window = _last_window(saved, self.placed)
+        self._stories = {each.id: each for each in self.window.stories}
         self._feed = feed
         self._checkpoint = checkpoint
         recent = saved.snapshot.withdrawn if saved.snapshot else []
@@ -63,8 +64,8 @@ class Publisher:
         """Sends a `window` update. `entering` has the ids of the new and the corrected documents."""
         assignments, filed = self._place(window.documents, entering)
         removed = self._remove(window.documents, withdrawn)
-        told = {each.id: each for each in self.window.stories}
-        stories = [each for each in window.stories if told.get(each.id) != each] + absent
+        told, self._stories = self._stories, {each.id: each for each in (*window.stories, *absent)}
+        stories = [each for each in self._stories.values() if told.get(each.id) != each]
         update = Update(
             feed=self._feed,
             seq=0,
@@ -89,7 +90,8 @@ class Publisher:
         self._news += len(entering)
         self._published_at = now.steady
         size = len(window.documents)
-        if withdrawn or size <= _ALWAYS_WRITTEN_DOCUMENTS or self._news >= _LAG_SHARE * size:
+        urgent = withdrawn or self._news >= _LAG_SHARE * size or now.steady >= self.snapshot_due()
+        if urgent or size <= _ALWAYS_WRITTEN_DOCUMENTS:
             self.write_snapshot(now)
 
     def snapshot_due(self) -> float:

@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, datetime, tzinfo
 
 from worker.model import FURTHER_NOTICE, Document, Status, Version
@@ -55,20 +55,26 @@ def foreign_status(record: Mapping[str, object]) -> str | None:
     return next((word for word in words if _says_nothing(word) or word in _PUBLISHED.split()), None)
 
 
+def is_larger(texts: Collection[str], limit: int) -> bool:
+    """In bytes of UTF-8. Most texts are too short to need encoding."""
+    return 4 * sum(map(len, texts)) > limit and sum(len(text.encode()) for text in texts) > limit
+
+
 def _whole(found: Found, timezone: tzinfo | None) -> Document:
     values = {field: _first(found, field) for field in found if field not in ("status", "embargo")}
-    if sum(len(text.encode()) for text in values.values()) > MAX_DOCUMENT_BYTES:
+    if is_larger(values.values(), MAX_DOCUMENT_BYTES):
         raise too_large()
-    if unknown := _statuses(found).difference(_STRICTEST_FIRST):
+    statuses = _statuses(found) if "status" in found or "embargo" in found else set()
+    if unknown := statuses.difference(_STRICTEST_FIRST):
         reason = f"the status {min(unknown)[:40]!a} is not usable, withheld or canceled"
         raise Refusal("bad_field", f"{reason} (in a file, --column status= ignores it)")
     times = [read_embargo(text, timezone) if text != FURTHER_NOTICE else text for text in _embargoes(found)]
-    status = next((each for each in _STRICTEST_FIRST if each in _statuses(found)), None)
+    status = next((each for each in _STRICTEST_FIRST if each in statuses), None)
     document = Document(
-        _id(found),
+        values.get("id", "").strip() or _id(found),
         values.get("title", ""),
         values.get("text", ""),
-        _version(found),
+        _version(found) if "version" in found else None,
         None if status == "embargoed" and times else status,
         FURTHER_NOTICE if FURTHER_NOTICE in times else max(times, key=datetime.fromisoformat, default=None),
         values.get("published") or None,

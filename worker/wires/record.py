@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from datetime import tzinfo
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict, astuple, replace
 
 from worker.model import Document
 from worker.wires import ninjs
-from worker.wires.document import Found, find_fields, read_document
+from worker.wires.document import Found, find_fields, is_larger, read_document
 from worker.wires.refusal import MAX_DOCUMENT_BYTES, MAX_NESTING, Refusal, too_large, too_many_fields
 from worker.wires.times import read_published
 
@@ -102,8 +102,8 @@ def document_from_record(record: Record, timezone: tzinfo | None = None) -> Docu
     """As `read_document`, for a sender. Its time of publication becomes ISO 8601 where that is sure."""
     found = fields_of(record)
     document = read_document(found, timezone, too_many_fields(len(record)))
-    texts = (value for value in asdict(document).values() if isinstance(value, str))
-    if sum(len(text.encode()) for text in texts) > MAX_DOCUMENT_BYTES - _NAMES_BYTES:
+    texts = [value for value in astuple(document) if isinstance(value, str)]
+    if is_larger(texts, MAX_DOCUMENT_BYTES - _NAMES_BYTES):
         return read_document(found, timezone, too_large())
     return replace(
         document, published=document.published and read_published(document.published.strip(), timezone)

@@ -1,6 +1,6 @@
 """Made keys.json: what the first release, commit d234f7d, stored for these invented documents.
 
-To make it again: python -m tests.store.format1.record FOLDER, where FOLDER is a checkout of that commit.
+To make it again: python -m tests.service.format1.record FOLDER, where FOLDER is a checkout of that commit.
 """
 
 import json

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.store.format1.record import WINDOW, restore
+from tests.service.format1.record import WINDOW, restore
 from tests.support.checker import in_window, key, snapshot, story, updates
 from tests.support.programs import wirecluster
 from tests.support.workers import REAL

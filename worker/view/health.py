@@ -28,9 +28,9 @@ def _full(connection: Connection, keys: Keys, now: float) -> Health:
 
 def _narrow(connection: Connection, keys: Keys, _: float) -> Health:
     """The input keeps the window's text too, so its length is the backlog only before the first window."""
-    questions = ("EXISTS", keys.lease), ("XLEN", keys.input), ("XLEN", keys.rejected), ("XLEN", keys.updates)
-    owned, entries, rejected, updates = connection.ask(keys, *questions)
-    return Health(bool(owned), 0 if updates else max(0, entries - rejected), rejected)
+    questions = ("EXISTS", keys.lease), ("XLEN", keys.input), ("XLEN", keys.rejected), ("EXISTS", keys.snapshot)
+    owned, entries, rejected, published = connection.ask(keys, *questions)
+    return Health(bool(owned), 0 if published else max(0, entries - rejected), rejected)
 
 
 def health(connection: Connection, keys: Keys, now: float) -> Health:

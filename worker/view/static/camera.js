@@ -84,7 +84,8 @@ export class Camera {
   /** Brings these places of the layout into view, if any is not, and zooms out as far as that takes. */
   reveal(places) {
     const [width, height] = this.#room;
-    const inView = ([x, y]) => x > EDGE_PIXELS && x < width - EDGE_PIXELS && y > EDGE_PIXELS && y < height - EDGE_PIXELS;
+    const inView = ([x, y]) =>
+      x > EDGE_PIXELS && x < width - EDGE_PIXELS && y > EDGE_PIXELS && y < height - EDGE_PIXELS;
     if (places.every((place) => inView(this.onScreen(...place)))) return;
     const [across, down] = [0, 1].map((axis) => extent(places.map((place) => place[axis])));
     const fitting = Math.min((width - 4 * EDGE_PIXELS) / across.length, (height - 4 * EDGE_PIXELS) / down.length);

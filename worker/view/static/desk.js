@@ -18,7 +18,7 @@ export class Desk {
   #pulse = {};
   #tickerItems = [];
   #cameraBeforeSearch = null;
-  #unrevealed = new Set(); // answers that are to be brought into view when they come
+  #beginning = new Set(); // answers to new questions, which start their lists afresh and are brought into view
 
   /** `saved` is a saved page's feed; a live page has none. `onPulse` is called after each poll. */
   constructor(saved, onPulse) {
@@ -26,8 +26,10 @@ export class Desk {
     const { lists } = this.panes;
     const questions = {
       window: () => this.feed.window(),
-      front: () => this.feed.stories(this.address.since === "visit" ? this.visit.since : this.address.since, lists.front.appetite),
-      results: async () => (this.address.q.trim() ? this.feed.search(this.address.q, lists.results.appetite) : undefined),
+      front: () =>
+        this.feed.stories(this.address.since === "visit" ? this.visit.since : this.address.since, lists.front.appetite),
+      results: async () =>
+        this.address.q.trim() ? this.feed.search(this.address.q, lists.results.appetite) : undefined,
       story: () => this.#askForStory(),
     };
     this.answers = new Answers(questions, (name) => this.#onAnswer(name));
@@ -41,7 +43,11 @@ export class Desk {
     byId("search").value = this.address.q;
     this.#clear();
     if (this.saved) this.#renewAll();
-    else this.feed.follow((pulse) => this.#onNews(pulse), (pulse) => this.#onPulse(pulse));
+    else
+      this.feed.follow(
+        (pulse) => this.#onNews(pulse),
+        (pulse) => this.#onPulse(pulse),
+      );
   }
 
   /** Changes the address. With `replace`, Back passes over the one that it leaves. */
@@ -58,7 +64,8 @@ export class Desk {
     if (address.feed !== before.feed) return this.open();
     if (address.since !== before.since) this.#startList("front");
     if (address.q !== before.q) this.#startSearch(before.q);
-    if (address.story !== before.story || (!address.story && address.document !== before.document)) this.#startList("story");
+    if (address.story !== before.story || (!address.story && address.document !== before.document))
+      this.#startList("story");
     this.show();
   }
 
@@ -99,16 +106,16 @@ export class Desk {
   #clear() {
     this.answers.forget("window", "front", "results", "story");
     [this.topic, this.#tickerItems, this.#cameraBeforeSearch] = [undefined, [], null];
-    this.#unrevealed = new Set(["window", "results", "story"]);
+    this.#beginning = new Set(["window", "results", "story"]);
     this.withdrawn.clear();
     for (const list of Object.values(this.panes.lists)) list.reset();
     this.show();
   }
 
   #startList(name) {
-    this.answers.forget(name);
+    if (name !== "results" || !this.address.q) this.answers.forget(name); // or each keystroke would flicker
     this.panes.lists[name].reset();
-    this.#unrevealed.add(name);
+    this.#beginning.add(name);
     this.renew(name);
   }
 
@@ -136,11 +143,12 @@ export class Desk {
     if (name === "story" && answer?.id && answer.id !== this.address.story) {
       if (this.address.story) this.panes.tell(this.address.document ? "wasMoved" : "wasMerged");
       writeAddress((this.address = { ...this.address, story: answer.id }), true);
-      this.panes.lists.story.reset();
-      this.#unrevealed.add(name);
+      this.#beginning.add(name);
     }
+    const begins = answer !== undefined && this.#beginning.delete(name);
+    if (begins) this.panes.lists[name]?.reset();
     this.show();
-    if (!answer || !this.#unrevealed.delete(name)) return;
+    if (!begins) return;
     if (name === "story") this.panes.revealInTimeline();
     if (name === "results") this.panes.map.reveal(answer.ids);
     if (name === "window") this.panes.revealOnMap();
@@ -149,9 +157,15 @@ export class Desk {
 
   /** The small answers come first. A selected document's story is known only from the window. */
   async #renewAll() {
-    const stages = this.address.document ? [["front"], ["window"], ["story", "results"]] : [["front", "story"], ["window", "results"]];
+    const stages = this.address.document
+      ? [["front"], ["window"], ["story", "results"]]
+      : [
+          ["front", "story"],
+          ["window", "results"],
+        ];
     const outcomes = [];
-    for (const names of stages) outcomes.push(...(await Promise.allSettled(names.map((name) => this.answers.renew(name)))));
+    for (const names of stages)
+      outcomes.push(...(await Promise.allSettled(names.map((name) => this.answers.renew(name)))));
     for (const { status, reason } of outcomes) if (status === "rejected") throw reason;
   }
 

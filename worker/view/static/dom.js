@@ -14,7 +14,10 @@ export function element(tag, className, ...children) {
 export function fill(parent, ...children) {
   const old = [...parent.childNodes];
   const wanted = [...element("div", "", ...children).childNodes];
-  arrange(parent, wanted.map((node, at) => (node.isEqualNode(old[at] ?? null) ? old[at] : node)));
+  arrange(
+    parent,
+    wanted.map((node, at) => (node.isEqualNode(old[at] ?? null) ? old[at] : node)),
+  );
 }
 
 /** Makes `nodes` the children of `parent`, moving as few as it can, so that focus and clicks survive. */

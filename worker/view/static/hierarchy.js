@@ -35,7 +35,9 @@ export class Hierarchy {
       this.documents.set(item.id, item);
     }
     const rank = (topic) => (topic.id === null ? 0 : topic.members.length);
-    this.topics = new Map([...topics].filter(([, each]) => each.members.length).sort((a, b) => rank(b[1]) - rank(a[1])));
+    this.topics = new Map(
+      [...topics].filter(([, each]) => each.members.length).sort((a, b) => rank(b[1]) - rank(a[1])),
+    );
 
     const moments = Float64Array.from(this.documents.values(), (each) => each.moment).sort();
     this.newest = moments.at(-1) ?? 0;

@@ -8,11 +8,12 @@ import { nameOf } from "./rows.js";
 
 const NARROW_PIXELS = 600;
 const MOST_TOPICS = 60;
-const MOST_STORIES = 36;
+const MOST_STORIES = 30;
 const PIXELS_FOR_A_STORY = 250_000; // of the stage, before any zoom
 const TRIES_FOR_A_STORY = 4;
 const MOST_OBSTACLES = 300;
-const SHIFTS = [0, -0.5, 0.5, -1, 1, 1.5]; // in label heights
+const SHIFTS = [0, -0.5, 0.5, -1, 1, 1.5]; // that a topic's label may make, in its own heights
+const GAP_PIXELS = 5;
 
 const apart = (a, b) => a.left > b.right || a.right < b.left || a.top > b.bottom || a.bottom < b.top;
 
@@ -34,7 +35,9 @@ export class Labels {
         .filter(({ members }) => members.length)
         .map(({ group, members }) => ({ group, ...anchorOf(members, (each) => places.get(each.id)) }));
     this.#topics = labelsOf([...topics.values()].filter((each) => each.id !== null).slice(0, MOST_TOPICS));
-    this.#stories = labelsOf([...stories.values()].sort((a, b) => b.breaking - a.breaking || b.members.length - a.members.length));
+    this.#stories = labelsOf(
+      [...stories.values()].sort((a, b) => b.breaking - a.breaking || b.members.length - a.members.length),
+    );
     arrange(this.layer, []);
   }
 
@@ -50,16 +53,25 @@ export class Labels {
     Object.assign(label, { width: label.node.offsetWidth, height: label.node.offsetHeight });
   }
 
-  /** A free box for a label: on a large group, but above one that it would hide. */
+  /** A free box for a label: on a large group, but above one that it would hide. A story's may go below. */
   #boxFor(label, [x, y], { width, zoom, radius }, taken) {
     if (!label.node) this.#build(label);
     const rise = label.rise * zoom + radius;
     const covers = label.group.members.length * (2 * radius) ** 2 < 4 * label.width * label.height;
     const best = !this.onCells && (covers || rise < label.height) ? y - rise - label.height - 3 : y - label.height / 2;
     const left = Math.max(4, Math.min(width - label.width - 4, x - label.width / 2));
-    const tops = SHIFTS.slice(0, label.group.stories ? undefined : 2).map((shift) => Math.max(2, best + shift * (label.height + 2)));
+    const below = y + label.fall * zoom + radius + 2;
+    const tops = label.group.stories
+      ? SHIFTS.map((shift) => best + shift * (label.height + GAP_PIXELS))
+      : [best, below];
     return tops
-      .map((top) => ({ left, top, right: left + label.width + 2, bottom: top + label.height + 1 }))
+      .map((top) => Math.max(2, top))
+      .map((top) => ({
+        left,
+        top,
+        right: left + label.width + GAP_PIXELS,
+        bottom: top + label.height + GAP_PIXELS - 1,
+      }))
       .find((box) => taken.every((other) => apart(box, other)));
   }
 
@@ -69,7 +81,12 @@ export class Labels {
    */
   place(locate, view, { lit, hits, chosen }) {
     const inView = ([x, y]) => x >= 0 && x <= view.width && y >= 0 && y <= view.height;
-    const around = ([x, y], reach = view.radius) => ({ left: x - reach, right: x + reach, top: y - reach, bottom: y + reach });
+    const around = ([x, y], reach = view.radius) => ({
+      left: x - reach,
+      right: x + reach,
+      top: y - reach,
+      bottom: y + reach,
+    });
     const taken = hits.slice(0, MOST_OBSTACLES).map((id) => around(locate(id)));
     this.#shown = [];
     const show = (labels, most) => {
@@ -86,7 +103,10 @@ export class Labels {
     };
     const stories = this.#stories.filter(({ group }) => group !== chosen && (!lit || lit.has(group)));
     const room = Math.round(((lit ? 3 : 1) * view.width * view.height * view.zoom ** 2.5) / PIXELS_FOR_A_STORY);
-    show(this.#stories.filter(({ group }) => group === chosen), 1);
+    show(
+      this.#stories.filter(({ group }) => group === chosen),
+      1,
+    );
     show(this.#topics, MOST_TOPICS);
     show(stories, Math.min(MOST_STORIES, Math.max(1, room)));
     for (const { node, box, group } of this.#shown) {
@@ -94,7 +114,10 @@ export class Labels {
       node.classList.toggle("dim", Boolean(lit) && !lit.has(group));
     }
     const nodes = new Set(this.#shown.map((each) => each.node));
-    arrange(this.layer, [...new Set([...this.layer.children, ...nodes])].filter((node) => nodes.has(node)));
+    arrange(
+      this.layer,
+      [...new Set([...this.layer.children, ...nodes])].filter((node) => nodes.has(node)),
+    );
   }
 
   /** The topic or story whose label is at a place. */

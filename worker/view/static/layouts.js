@@ -4,10 +4,10 @@ import { honeycomb } from "./honeycomb.js";
 
 const MARGIN = 44;
 const MAX_STRETCH = 2; // t-SNE's distances are loose, so the map may be pulled this far to fill the stage
-const STRAYS = 0.07;
+const SAMPLE = 50; // of a group's members, enough to find its thickest part
 const COVERED = 0.24; // roughly the share of the stage that the dots take up
 const MAX_SPACING = 20;
-const HUDDLE = 0.84; // a story's dots draw this close together, which opens a gap around it
+const HUDDLE = 0.8; // a story's dots draw this close together, which opens a gap around it
 
 const within = (length, place) => Math.max(MAX_SPACING, Math.min(length - MAX_SPACING, place));
 const sorted = (places, axis) => Float32Array.from(places, (each) => each[axis]).sort();
@@ -20,15 +20,19 @@ export function extent(values) {
 }
 
 /**
- * The id of the member nearest a group's middle, which its label follows: a group in two parts is then named on
- * one of them, not between them. `rise` is how far above that member the group reaches, strays aside.
+ * The id of a member in the thick of a group, which its label follows: a group in two parts is then named on
+ * the larger, not between them. `rise` and `fall` are how far that part reaches above and below the member.
  */
 export function anchorOf(members, place) {
-  const places = members.map(place);
-  const [x, y] = middleOf(places);
-  const distance = (at) => (places[at][0] - x) ** 2 + (places[at][1] - y) ** 2;
-  const nearest = places.reduce((best, _, at) => (distance(at) < distance(best) ? at : best), 0);
-  return { id: members[nearest].id, rise: places[nearest][1] - sorted(places, 1)[Math.floor(places.length * STRAYS)] };
+  const sample = members.filter((_, at) => at % Math.ceil(members.length / SAMPLE) === 0);
+  const places = sample.map(place);
+  const distances = ([x, y]) => places.map((other) => Math.hypot(other[0] - x, other[1] - y));
+  const remoteness = places.map((each) => distances(each).reduce((sum, length) => sum + Math.sqrt(length), 0));
+  const best = remoteness.indexOf(Math.min(...remoteness));
+  const away = distances(places[best]);
+  const reach = 2 * Float32Array.from(away).sort()[away.length >> 1];
+  const drops = places.filter((_, at) => away[at] <= reach).map(([, y]) => y - places[best][1]);
+  return { id: sample[best].id, rise: -Math.min(...drops), fall: Math.max(...drops) };
 }
 
 /** A function from a document to its true place on the stage. */
@@ -57,7 +61,12 @@ export function mapLayout({ documents, stories, topics }, width, height) {
     let home = null;
     const seats = members.map(() => (home ? seat(home) : (home = seat(middleOf(members.map(project))))));
     const mean = [0, 1].map((axis) => seats.reduce((sum, each) => sum + each[axis], 0) / seats.length);
-    members.forEach((item, at) => places.set(item.id, mean.map((centre, axis) => centre + HUDDLE * (seats[at][axis] - centre))));
+    members.forEach((item, at) =>
+      places.set(
+        item.id,
+        mean.map((centre, axis) => centre + HUDDLE * (seats[at][axis] - centre)),
+      ),
+    );
   }
   for (const { lone } of topics.values()) for (const item of lone) places.set(item.id, seat(project(item)));
   return { square: false, radius: spacing * 0.4 + 0.3, places };

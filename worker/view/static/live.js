@@ -6,14 +6,17 @@ import { changedTables } from "./tables.js";
 import { setServerTime } from "./times.js";
 
 const POLL_MILLISECONDS = 700;
+const TYPING_MILLISECONDS = 120; // a query that changes this soon is not sent
 const LONGEST_PAGE = 500; // the API's limit
 const TROUBLES = { 401: "noToken", 503: "noRedis" };
 
+const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 const nullIfUnknown = (error) => (error.cause === 404 ? null : Promise.reject(error));
 
 export class LiveFeed {
   #position = "";
   #window = { version: "" };
+  #lastQuery = "";
   #behind = true;
   #stopped = false;
 
@@ -34,8 +37,9 @@ export class LiveFeed {
         return { trouble: TROUBLES[cause] ?? "noServer", reason: cause === 400 ? message : null };
       });
       if (!this.#stopped) onPulse(pulse);
-      await new Promise((done) => setTimeout(done, POLL_MILLISECONDS));
-      if (document.hidden) await new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
+      await pause(POLL_MILLISECONDS);
+      if (document.hidden)
+        await new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
     }
   }
 
@@ -60,8 +64,9 @@ export class LiveFeed {
   }
 
   async window() {
-    const { version, time, whole, tables } = await ask("page/window", { feed: this.name, base: this.#window.version });
-    this.#window = { version, tables: changedTables(whole ? {} : this.#window.tables, tables) };
+    const base = this.#window;
+    const { version, time, whole, tables } = await ask("page/window", { feed: this.name, base: base.version });
+    this.#window = { version, tables: changedTables(whole ? {} : base.tables, tables) };
     return Object.assign(new Hierarchy(this.#window.tables), { time });
   }
 
@@ -87,6 +92,9 @@ export class LiveFeed {
 
   /** The archive's stories and documents that match, and the `ids` of all those in the window. */
   async search(match, limit) {
+    this.#lastQuery = match;
+    await pause(TYPING_MILLISECONDS);
+    if (match !== this.#lastQuery) return undefined;
     const [stories, documents, ids] = await Promise.all([
       this.#list("stories", { match, lone: "false" }, limit),
       this.#list("documents", { match }, limit),

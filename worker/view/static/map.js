@@ -11,9 +11,9 @@ import { say } from "./words.js";
 
 const GLIDE_MILLISECONDS = 900;
 const MAX_RADIUS = 12;
-const DIMMED = 0.16;
-const LONE_OPACITY = 0.42;
-const LONE_SIZE = 0.7;
+const DIMMED = 0.22;
+const LONE_OPACITY = 0.46;
+const LONE_SIZE = 0.62;
 const HIT_RADIUS = 3.5; // a search's hits stand out, however small the dots
 const REACH_PIXELS = matchMedia("(pointer: coarse)").matches ? 22 : 10;
 
@@ -171,13 +171,22 @@ export class MapPane {
     const { zoom, x, y } = this.camera;
     const { square } = this.layout;
     // Cells must keep touching. Dots grow more slowly than the gaps between them, so that zooming parts them.
-    const radius = (this.radius = square ? this.layout.radius * zoom : Math.min(MAX_RADIUS, this.layout.radius * zoom ** 0.9));
+    const radius = (this.radius = square
+      ? this.layout.radius * zoom
+      : Math.min(MAX_RADIUS, this.layout.radius * zoom ** 0.95));
     const painter = this.#painter;
     const paint = (point, opacity) => {
       const hit = this.found && point.lit;
       const lone = !point.item.group && !hit;
       const size = hit ? Math.max(HIT_RADIUS, radius) : lone && !square ? radius * LONE_SIZE : radius;
-      painter.dot(point.x * zoom + x, point.y * zoom + y, size * point.size, square, point.colour, lone ? opacity * LONE_OPACITY : opacity);
+      painter.dot(
+        point.x * zoom + x,
+        point.y * zoom + y,
+        size * point.size,
+        square,
+        point.colour,
+        lone ? opacity * LONE_OPACITY : opacity,
+      );
     };
     painter.clear();
     for (const point of this.#leaving) paint(point, point.size * DIMMED);

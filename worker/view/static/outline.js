@@ -30,7 +30,7 @@ export class Outline {
    */
   constructor(pane, { choose, extend, fillTo = 1 }) {
     Object.assign(this, { pane, list: pane.querySelector("[role=tree]"), choose, extend, fillTo });
-    pane.prepend(element("div", "offer", this.#offer));
+    pane.append(element("div", "offer", this.#offer));
     this.#offer.onclick = () => this.#takeOffer();
     this.list.onclick = ({ target }) => {
       const row = this.#rows.find((each) => each.element.contains(target));
@@ -151,7 +151,8 @@ export class Outline {
     this.#rows = [...this.#below({ path: "", node: this.#root, level: 0 }, accepting)];
     for (const row of this.#rows) {
       const { path, node, level } = row;
-      row.element = this.#elements.get(path) ?? Object.assign(element("div"), { id: `row-${rowSerial++}`, role: "treeitem" });
+      row.element =
+        this.#elements.get(path) ?? Object.assign(element("div"), { id: `row-${rowSerial++}`, role: "treeitem" });
       fill(tint(row.element, node.colour), ...node.content());
       row.element.dataset.kind = node.kind;
       row.element.ariaLevel = level;
@@ -165,6 +166,7 @@ export class Outline {
     arrange(this.list, [...this.#elements.values()]);
     this.list.setAttribute("aria-activedescendant", this.#elements.get(this.#cursor)?.id ?? "");
     this.#offer.hidden = !this.outdated;
+    this.#offer.classList.toggle("quiet", !this.#waiting.length);
     fill(this.#offer, this.#waiting.length ? say("showNew", this.#waiting.length) : say("reorder"));
   }
 

@@ -28,7 +28,12 @@ export class Panes {
         extend: () => ["front", "results"].includes(name) && desk.renew(name),
         fillTo,
       });
-    this.lists = { front: list("front", SCREENFUL), tree: list("tree", SCREENFUL), results: list("results"), story: list("story") };
+    this.lists = {
+      front: list("front", SCREENFUL),
+      tree: list("tree", SCREENFUL),
+      results: list("results"),
+      story: list("story"),
+    };
     this.map = new MapPane((subject) => desk.choose(targetOf(subject), { from: "map" }));
     this.ticker = new Ticker((target) => desk.choose(target, { from: "ticker" }));
   }
@@ -59,13 +64,18 @@ export class Panes {
     const { documents, stories, topics } = this.hierarchy;
     const totals = results
       ? joined(say("matches", results.documents.total), say("stories", results.stories.total))
-      : joined(say("documents", documents.size), say("stories", stories.size), say("topicCount", topics.size - topics.has(null)));
+      : joined(
+          say("documents", documents.size),
+          say("stories", stories.size),
+          say("topicCount", topics.size - topics.has(null)),
+        );
     fill(byId("totals"), answers.get("window") && totals);
   }
 
   #showControls() {
     const { address, answers } = this.desk;
-    for (const button of document.querySelectorAll("button[name]")) button.ariaPressed = address[button.name] === button.value;
+    for (const button of document.querySelectorAll("button[name]"))
+      button.ariaPressed = address[button.name] === button.value;
     Object.assign(document.body.dataset, { pane: address.pane, list: this.current });
     byId("since").value = address.since;
     byId("story").hidden = !address.story && !address.document;
@@ -78,23 +88,42 @@ export class Panes {
     const erase = (node) => erased(node, withdrawn.has(node.key));
     const root = (name, children, total) => ({ children, total, erase, edition: answers.editionOf(name) });
     const storyKey = keyOf("story", address.story);
-    const key = address.document ? keyOf("document", address.document) : address.story ? storyKey : keyOf("topic", topic);
+    const key = address.document
+      ? keyOf("document", address.document)
+      : address.story
+        ? storyKey
+        : keyOf("topic", topic);
 
     const hottest = () => front?.items.map((each) => nodes.story(each)) ?? [];
-    this.lists.front.show(root("front", hottest, front?.total), storyKey, front && say(address.since ? "noRecentStories" : "noStories"));
+    this.lists.front.show(
+      root("front", hottest, front?.total),
+      storyKey,
+      front && say(address.since ? "noRecentStories" : "noStories"),
+    );
 
-    this.lists.tree.show(root("window", () => [...this.hierarchy.topics.values()].map((each) => nodes.topic(each))), key);
+    this.lists.tree.show(
+      root("window", () => [...this.hierarchy.topics.values()].map((each) => nodes.topic(each))),
+      key,
+    );
 
-    const found = (word, { items, total }, node) => (total ? { ...nodes.group(word, total, () => items.map(node)), total, open: true } : []);
+    const found = (word, { items, total }, node) =>
+      total ? { ...nodes.group(word, total, () => items.map(node)), total, open: true } : [];
     const groups = () => [
       found("stories", results.stories, (each) => nodes.story(each)),
       found("matches", results.documents, (each) => nodes.document(each)),
     ];
-    this.lists.results.show(root("results", () => (results ? groups().flat() : [])), key, results && say("noMatch"));
+    this.lists.results.show(
+      root("results", () => (results ? groups().flat() : [])),
+      key,
+      results && say("noMatch"),
+    );
 
     this.lists.story.steady(() => {
       showStoryHead(byId("story").hidden ? undefined : story);
-      this.lists.story.show(root("story", () => (story ? nodes.documents(story.documents, story.first) : [])), key);
+      this.lists.story.show(
+        root("story", () => (story ? nodes.documents(story.documents, story.first) : [])),
+        key,
+      );
     });
   }
 
@@ -109,7 +138,11 @@ export class Panes {
     const { item, story = item?.group, topic = (item ?? story)?.topic } = this.selection;
     if (!topic) return;
     const group = story ? [keyOf("story", story.id)] : item ? ["lone"] : [];
-    this.lists.tree.reveal([keyOf("topic", topic.id), ...group, ...this.#keysTo(item?.id, story?.members ?? topic.lone)]);
+    this.lists.tree.reveal([
+      keyOf("topic", topic.id),
+      ...group,
+      ...this.#keysTo(item?.id, story?.members ?? topic.lone),
+    ]);
   }
 
   revealInTimeline() {

@@ -11,7 +11,8 @@ export const keyOf = (kind, id) => `${kind} ${id}`;
 export const joined = (...facts) => facts.filter(Boolean).join(" · ");
 export const badge = (word, value) => element("span", `badge ${word}`, say(word, value));
 export const byline = (item) => joined(whenOf(item), item.source);
-export const nameOf = (topic, words) => (!topic.keywords.length ? say("noTopic") : joined(...topic.keywords.slice(0, words)));
+export const nameOf = (topic, words) =>
+  !topic.keywords.length ? say("noTopic") : joined(...topic.keywords.slice(0, words));
 
 export function storyFacts({ size, sources, last_published }) {
   const others = sources.length - NAMED_SOURCES;
@@ -21,8 +22,8 @@ export function storyFacts({ size, sources, last_published }) {
 
 /** Bars from zero, so that a steady story looks steady. */
 function trendChart(counts) {
-  const top = Math.max(0, ...(counts ?? []));
-  if (!top) return null;
+  if (!counts) return null;
+  const top = Math.max(1, ...counts);
   const bars = counts.map((count) => {
     const bar = element("i");
     bar.style.height = `${Math.round((100 * count) / top)}%`;
@@ -91,11 +92,12 @@ export class Nodes {
     return { key: keyOf("story", story.id), kind: "story", colour: colourOf(story.cluster), target, content };
   }
 
-  /** The API's trend ends with the story's last report. This one ends with the feed's, as all others do. */
+  /** The API's trend ends with the story's last report. This one, in steps of two hours, ends with the feed's. */
   #hourly({ trend, last_published }) {
     const hourOf = (moment) => Math.floor(moment / 3600_000);
     const quiet = Math.max(0, hourOf(this.hierarchy.newest) - hourOf(Date.parse(last_published)));
-    return trend.map((_, hour) => trend[hour + quiet] ?? 0);
+    const count = (hour) => trend[hour + quiet] ?? 0;
+    return Array.from({ length: trend.length / 2 }, (_, step) => count(2 * step) + count(2 * step + 1));
   }
 
   topic(topic) {

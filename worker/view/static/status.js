@@ -23,13 +23,16 @@ function diagnose({ trouble, reason, health }, feed, age, empty) {
 
 /** Why a feed has nothing to show. */
 function emptiness({ backlog, rejected, held }, feed) {
-  if (backlog) return [say("backlog", backlog)];
-  if (rejected) return [say("rejected", rejected), say("toSeeWhy"), command("status", feed)];
-  if (held) return [say("held", held), say("toSeeWhy"), command("status", feed)];
+  const counts = Object.entries({ backlog, rejected, held }).filter(([, count]) => count > 0);
+  if (counts.length) return [...counts.map((each) => say(...each)), say("toSeeWhy"), command("status", feed)];
   return [say("noDocuments"), say("toSend"), command("feed FILE", feed)];
 }
 
-const spaced = (parts) => parts.filter(Boolean).flatMap((part) => [part, " "]).slice(0, -1);
+const spaced = (parts) =>
+  parts
+    .filter(Boolean)
+    .flatMap((part) => [part, " "])
+    .slice(0, -1);
 
 /** `pulse` is the latest poll's outcome, and `hierarchy` the window, once that has come. */
 export function showStatus(pulse, feed, hierarchy) {

@@ -20,11 +20,18 @@ function factsOf({ size, documents, first, sources, keywords, merged_from: merge
     latestReport: documents.length > 0 && whenOf(documents.at(-1)),
     sources: some(sources, say("comma")),
     keywords: joined(...keywords),
-    mergedFrom: some(merged.map((each) => each.headline || each.id), " · "),
+    mergedFrom: some(
+      merged.map((each) => each.headline || each.id),
+      " · ",
+    ),
     size: size > documents.length ? say("someDocuments", [documents.length, size]) : say("documents", size),
   };
   const terms = Object.entries(facts).filter(([, value]) => value);
-  return element("dl", "", ...terms.flatMap(([word, value]) => [element("dt", "", say(word)), element("dd", "", value)]));
+  return element(
+    "dl",
+    "",
+    ...terms.flatMap(([word, value]) => [element("dt", "", say(word)), element("dd", "", value)]),
+  );
 }
 
 /** `story` is undefined until it has come, and null if there is none. A lone document is a story of one. */

@@ -27,7 +27,8 @@ export class Ticker {
   show(items) {
     this.#items = items;
     const pointed = matchMedia("(hover: hover)").matches && this.#list.matches(":hover");
-    const anchor = this.#list.scrollLeft > 0 && [...this.#list.children].find((node) => node.offsetLeft >= this.#list.scrollLeft);
+    const anchor =
+      this.#list.scrollLeft > 0 && [...this.#list.children].find((node) => node.offsetLeft >= this.#list.scrollLeft);
     const before = anchor?.offsetLeft;
     const nodes = new Map();
     for (const item of items.toSorted((a, b) => urgency(b) - urgency(a))) {
@@ -41,7 +42,9 @@ export class Ticker {
   }
 
   #build({ type, time, story, headline, topic, keywords }) {
-    const name = topic ? tint(element("span", "topic-name", joined(...keywords)), colourOf(topic)) : element("span", "", headline);
+    const name = topic
+      ? tint(element("span", "topic-name", joined(...keywords)), colourOf(topic))
+      : element("span", "", headline);
     const button = element("button", "", element("time", "", clock(time)), badge(type), name);
     button.onclick = () => this.choose(topic ? { topic } : { story, document: "" });
     return element("li", "", button);

@@ -2,7 +2,11 @@
 
 import { locale } from "./words.js";
 
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 const WHOLE_DAY = /^(\d{4}-\d\d-\d\d)([T ]00:00(:00)?(Z|[+-][\d:]+)?)?$/;
 
 let skew = null; // the server's clock less ours, as a wall screen's own is often wrong; a saved page has none

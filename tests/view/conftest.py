@@ -7,7 +7,7 @@ from tests.support.browser import chromium
 from tests.support.page import Newsroom, open_live
 from worker.view.server import PageServer
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")

@@ -39,6 +39,19 @@ def test_documents_at_one_place_each_get_a_dot(page, site, feed, view):
     assert len(places) == 8
 
 
+@pytest.mark.parametrize("width", [1310, 1320])
+def test_the_switch_turns_the_map_into_a_grid_whatever_the_fractions_of_a_pixel(new_page, site, feed, width):
+    feed.publish()
+    page = open_live(new_page(viewport={"width": width, "height": 700}), site.address)
+    page.get_by_role("button", name="Grid").click()
+    settle(page)
+    switched = page.evaluate("map.toDataURL()")
+    page.reload()
+    shown(page, 47)
+    settle(page)
+    assert page.evaluate("(before) => before === map.toDataURL()", switched)
+
+
 def test_a_lone_document_recedes(live, site):
     lone, accompanied = (pixel(live, place_of(live, site, title)) for title in ("lonely", RATES[1]))
     assert 20 < math.dist(lone, PAPER) < 0.7 * math.dist(accompanied, PAPER)

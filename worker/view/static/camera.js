@@ -91,7 +91,12 @@ export class Camera {
     const fitting = Math.min((width - 4 * EDGE_PIXELS) / across.length, (height - 4 * EDGE_PIXELS) / down.length);
     this.zoomBy(Math.min(1, fitting / this.zoom));
     const [x, y] = this.onScreen(across.centre, down.centre);
-    this.pan(width / 2 - x, height / 2 - y);
+    // Towards the middle, but no further than gives them some space.
+    const shift = (centre, length, room) => {
+      const slack = Math.max(0, (room - length * this.zoom) / 2 - room / 4);
+      return Math.max(room / 2 - slack, Math.min(room / 2 + slack, centre)) - centre;
+    };
+    this.pan(shift(x, across.length, width), shift(y, down.length, height));
   }
 
   onScreen(x, y) {

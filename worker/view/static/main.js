@@ -41,7 +41,11 @@ function setTheme(theme = recall("theme") ?? (systemDark.matches ? "dark" : "lig
   if (map.layout) map.repaint();
 }
 
-const setQuery = (q) => desk.go({ q }, { replace: Boolean(q && desk.address.q) });
+function setQuery(q) {
+  const covered = q && matchMedia("(max-width: 760px)").matches; // on a phone, a story would hide the results
+  desk.go({ q, ...(covered && { story: "", document: "" }) }, { replace: Boolean(q && desk.address.q) });
+}
+
 const focusList = () => lists[desk.panes.current].list.focus({ preventScroll: true });
 
 const BUTTONS = {

@@ -108,7 +108,7 @@ export class MapPane {
   #measureRoom() {
     const [stage, panel] = [this.#stage, byId("story")].map((node) => node.getBoundingClientRect());
     const [left, top] = [panel.left - stage.left, panel.top - stage.top];
-    this.camera.setRoom(left > 1 ? left : stage.width, top > 1 ? top : stage.height);
+    this.camera.setRoom(left > 1 ? left : this.#stage.clientWidth, top > 1 ? top : this.#stage.clientHeight);
   }
 
   #resize() {

@@ -329,7 +329,7 @@ tests:
           - exp_labels: {severity: critical, job: w, feed: news}
             exp_annotations:
               summary: The Redis of the feed news is full, and refuses writes.
-              description: Raise its maxmemory, or lower --window, --history or the archive's bounds.
+              description: Raise its maxmemory, or lower --window, --history-mb or --archive-documents.
       - {alertname: WireclusterRedisFull, eval_time: 35m, exp_alerts: []}
 
   - name: Redis fills; a brief peak is quiet
@@ -345,4 +345,4 @@ tests:
           - exp_labels: {severity: warning, job: w, feed: news}
             exp_annotations:
               summary: The Redis of the feed news is over nine-tenths full.
-              description: Raise its maxmemory, or lower --window, --history or the archive's bounds.
+              description: Raise its maxmemory, or lower --window, --history-mb or --archive-documents.

@@ -153,7 +153,7 @@ groups:
           severity: critical
         annotations:
           summary: The Redis of the feed {{ $labels.feed }} is full, and refuses writes.
-          description: Raise its maxmemory, or lower --window, --history or the archive's bounds.
+          description: Raise its maxmemory, or lower --window, --history-mb or --archive-documents.
 
       - alert: WireclusterRedisNearlyFull
         expr: max by (job, feed) (wirecluster_redis_memory_ratio) > 0.9
@@ -162,4 +162,4 @@ groups:
           severity: warning
         annotations:
           summary: The Redis of the feed {{ $labels.feed }} is over nine-tenths full.
-          description: Raise its maxmemory, or lower --window, --history or the archive's bounds.
+          description: Raise its maxmemory, or lower --window, --history-mb or --archive-documents.

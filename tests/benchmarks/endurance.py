@@ -1,6 +1,5 @@
 """How soon a standby takes over, and whether a window's cost grows as a feed ages."""
 
-import random
 import statistics
 import time
 
@@ -12,22 +11,21 @@ WINDOW = 2000
 
 
 def takeovers():
-    chance, arguments = random.Random(6), ("--max-wait", 0)
+    arguments = ("--max-wait", 0)
     with live() as feed:
         owner = feed.start(*arguments).ready()
-        feed.publish([document(number, chance) for number in range(WINDOW)])
+        feed.publish([document(number) for number in range(WINDOW)])
         for number, ending in enumerate(("kill", "stop"), WINDOW):
             standby = feed.start(*arguments).ready()
             started = time.perf_counter()
             getattr(owner, ending)()
-            feed.publish([document(number, chance)])
+            feed.publish([document(number)])
             yield ending, time.perf_counter() - started
             owner = standby
 
 
 def cpu_seconds(windows):
     """Of the worker and its children, for each window of new documents."""
-    chance = random.Random(6)
     with live() as feed:
         worker = feed.start("--step", WINDOW, "--max-wait", 600).ready()
 
@@ -36,7 +34,7 @@ def cpu_seconds(windows):
 
         for first in range(0, windows * WINDOW, WINDOW):
             before = spent()
-            feed.publish([document(number, chance) for number in range(first, first + WINDOW)])
+            feed.publish([document(number) for number in range(first, first + WINDOW)])
             yield spent() - before
 
 

@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import httpx
 import pytest
 import redis
 
@@ -12,6 +13,7 @@ from tests.support.topologies import client_of, replicated
 from tests.support.workers import eventually
 from worker import Document, StoreError, subscribe
 from worker import send as send_confirmed
+from worker.view.server import PageServer
 
 EAGER = ("--max-wait", 0.05)
 
@@ -39,6 +41,11 @@ def test_each_user_can_do_its_jobs(brand, tmp_path, workers):
         for command in ("resend", "status"):
             assert wirecluster(command, "--redis", url).returncode == 0
         assert len(next(subscribe(reader)).documents) == 2
+        for command in (["top"], ["top", "--match", "flood", "--since", "1h"], ["story", "a"]):
+            assert wirecluster(*command, "--redis", reader).returncode == 0
+        with PageServer(reader, "news") as page, httpx.Client(base_url=page.address, trust_env=False) as web:
+            for path in ("stories?match=flood", "documents/a"):
+                assert "flood" in web.get(f"api/feeds/news/{path}").raise_for_status().text
         with subprocess.Popen(
             [*WIRECLUSTER, "watch", "--json", "--redis", reader], stdout=subprocess.PIPE
         ) as watch:
@@ -47,6 +54,7 @@ def test_each_user_can_do_its_jobs(brand, tmp_path, workers):
                 eventually(lambda: any(each["cmd"] == "xread" for each in client.client_list()))
             finally:
                 watch.terminate()
+        assert wirecluster("delete", "--feed", "news", "--yes", "--redis", url).returncode == 0
         assert "PASSWORD" not in worker.log.read_text()
         assert {each["object"] for each in client.acl_log()} <= {"client|setinfo"}
 

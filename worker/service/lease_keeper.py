@@ -10,15 +10,14 @@ from worker.errors import StoreError, WireclusterError
 from worker.service.balance import FairShare
 from worker.service.context import WorkerContext
 from worker.service.recovery import DRAIN_PATIENCE_SECONDS, OwnedFeed
+from worker.service.survey import Survey
 from worker.store.connection.connect import REDIS_ERRORS
-from worker.store.connection.safety import fullness
 from worker.store.keys import Keys
 from worker.store.lease import Claim, Lease
-from worker.store.progress import progress, waiting_since
+from worker.store.progress import progress
 
 _TICK_SECONDS = 0.25
 _SURVEY_SECONDS = 1.0
-_REMINDER_SECONDS = 60
 _GRACE_SECONDS = 1.5  # after which a free feed is taken even by a worker that has its share
 
 
@@ -43,8 +42,7 @@ class LeaseKeeper:
         self._lease_ends: int | None = None
         self._renewed_by_other = False
         self._surveyed = 0.0
-        self._refusals: int | None = None  # Redis's count at the last survey
-        self._told_full = float("-inf")
+        self._survey = Survey(context, self._keys)
         self.thread = threading.Thread(target=self._run, daemon=True)
 
     def stop(self) -> None:
@@ -86,7 +84,7 @@ class LeaseKeeper:
             runner.stop()
         if self.ticked - self._surveyed >= _SURVEY_SECONDS:
             self._surveyed = self.ticked
-            self._survey()
+            self._look_around()
 
     def _load(self) -> int | None:
         """A worker that is about to leave is not offered feeds."""
@@ -113,35 +111,14 @@ class LeaseKeeper:
             if self.runner is None:
                 self._share.drop(feed)
 
-    def _survey(self) -> None:
-        """Measures the backlog in Redis, so that it stays true while the runner is stuck."""
-        connection, monitor, keys = self._context.connection, self._context.monitor, self._keys
-        connection.topology.consult_sentinels(keys)
-        with suppress(*REDIS_ERRORS):  # the runner reports a broken key, and the lease does not depend on it
+    def _look_around(self) -> None:
+        self._context.connection.topology.consult_sentinels(self._keys)
+        with suppress(StoreError, *REDIS_ERRORS):  # the runner reports a broken key; the lease needs none
             if self.runner is not None:
-                self._watch_memory()
-                found = progress(connection, keys)
-                monitor.backlog.labels(keys.feed).set(found.backlog)
-                since = waiting_since(connection, keys, found, time.time())
-                monitor.waiting_since.labels(keys.feed).set(since or 0)
+                self._survey.measure(self.ticked)
             elif self._options.drain and self._renewed_by_other:  # a dead owner's lease is waited out
-                found = progress(connection, keys)
+                found = progress(self._context.connection, self._keys)
                 self._leaving |= not found.backlog and found.checkpoint.settled
-
-    def _watch_memory(self) -> None:
-        """Commits may run on a full server, so only its own counts show that senders are being refused."""
-        monitor, feed = self._context.monitor, self._keys.feed
-        share, refusals = fullness(self._context.connection, self._keys)
-        refused = 0 if self._refusals is None else max(0, refusals - self._refusals)
-        self._refusals = refusals
-        monitor.redis_memory.labels(feed).set(share)
-        monitor.refusals.labels(feed).inc(refused)
-        if (refused or (refusals and share >= 1)) and self.ticked - self._told_full > _REMINDER_SECONDS:
-            self._told_full = self.ticked
-            self._log.error(
-                "Redis is full, and refuses documents and withdrawals: "
-                "raise its maxmemory, or lower --window, --history or the archive's bounds"
-            )
 
     def _give_up(self, runner: OwnedFeed) -> None:
         runner.stop()
@@ -150,7 +127,7 @@ class LeaseKeeper:
 
     def _retire(self, runner: OwnedFeed) -> None:
         self._give_up(runner)
-        self.runner = self._refusals = None
+        self.runner, self._survey = None, Survey(self._context, self._keys)
         self.error = self.error or runner.error
         self._leaving |= runner.drained or runner.error is not None
         self._log.info("drained the feed" if runner.drained else "released the feed")

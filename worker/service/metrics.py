@@ -56,6 +56,7 @@ class Monitor:
         self.redis_memory = self._gauge("redis_memory_ratio", "Share of Redis's maxmemory that is in use.")
         self.archived_documents = self._gauge("archive_documents", "Documents in the archive.")
         self.archived_stories = self._gauge("archive_stories", "Stories in the archive.")
+        self.archive_bytes = self._gauge("archive_bytes", "Redis's estimate of the archive's size.")
         self.stories = self._gauge("stories", "Stories of two or more documents in the last window.")
         self.breaking = self._gauge("breaking_stories", "Breaking stories in the last window.")
         self.last_publish = self._gauge("last_publish_timestamp_seconds", "When the last window was written.")

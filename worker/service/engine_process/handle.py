@@ -35,7 +35,7 @@ class EngineFailure(Exception):
 
 
 class Stopped(Exception):
-    """The feed's runner was told to stop while it waited."""
+    """The feed was told to stop while it waited for its clustering process."""
 
 
 class EngineProcess:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.checker import check, key, send, story
+from tests.support.checker import check, in_window, key, send, story
 from tests.support.programs import server_program
 from tests.support.topologies import FussyProxy, LossyProxy, certified, client_of, replicated
 from tests.support.workers import eventually
@@ -73,6 +73,16 @@ def test_a_batch_is_not_doubled_when_keys_are_evicted_before_its_retry(server, c
         proxy.marker, proxy.before_dropping = b"flood", squeeze
         assert send_confirmed(documents(10), proxy.url) == 10
     assert (proxy.dropped, client.xlen(key("in"))) == (1, 10)
+
+
+def test_far_more_than_a_small_server_holds_passes_through_it(server, client, workers):
+    client.config_set("maxmemory", "8mb")
+    worker = workers.start(server.url, *EAGER, "--window", 100).ready()
+    sent = [Document(f"d{number}", f"flood {number} " + "x" * 200, "water " * 600) for number in range(4000)]
+    assert send_confirmed(sent, server.url) == len(sent)
+    eventually(lambda: worker.metric("documents_total", outcome="clustered") == len(sent))
+    client.xadd(key("in"), {"id": "d3999", "status": "canceled"})
+    eventually(lambda: "d3999" not in in_window(client))
 
 
 def test_a_full_server_is_logged_with_what_to_change_and_counted(server, client, workers):

@@ -8,21 +8,14 @@ import pytest
 import redis
 
 from tests.support.checker import check, key, send
-from tests.support.programs import ROOT, WIRECLUSTER, program, wirecluster
-from tests.support.topologies import client_of, replicated
+from tests.support.programs import WIRECLUSTER, program, wirecluster
+from tests.support.topologies import client_of, documented, replicated
 from tests.support.workers import eventually
 from worker import Document, StoreError, subscribe
 from worker import send as send_confirmed
 from worker.view.server import PageServer
 
 EAGER = ("--max-wait", 0.05)
-
-
-def documented(server, name):
-    """Makes the user, and returns its URL."""
-    rule = re.search(rf"^ACL SETUSER {name} .*$", (ROOT / "docs/redis.md").read_text(), re.MULTILINE)[0]
-    client_of(server).execute_command(*rule.split())
-    return server.url.replace("//", f"//{name}:PASSWORD@")
 
 
 @pytest.mark.parametrize("brand", ["redis-server", "valkey-server"])
@@ -43,9 +36,6 @@ def test_each_user_can_do_its_jobs(brand, tmp_path, workers):
         assert len(next(subscribe(reader)).documents) == 2
         for command in (["top"], ["top", "--match", "flood", "--since", "1h"], ["story", "a"]):
             assert wirecluster(*command, "--redis", reader).returncode == 0
-        with PageServer(reader, "news") as page, httpx.Client(base_url=page.address, trust_env=False) as web:
-            for path in ("stories?match=flood", "documents/a"):
-                assert "flood" in web.get(f"api/feeds/news/{path}").raise_for_status().text
         with subprocess.Popen(
             [*WIRECLUSTER, "watch", "--json", "--redis", reader], stdout=subprocess.PIPE
         ) as watch:
@@ -54,9 +44,13 @@ def test_each_user_can_do_its_jobs(brand, tmp_path, workers):
                 eventually(lambda: any(each["cmd"] == "xread" for each in client.client_list()))
             finally:
                 watch.terminate()
-        assert wirecluster("delete", "--feed", "news", "--yes", "--redis", url).returncode == 0
         assert "PASSWORD" not in worker.log.read_text()
         assert {each["object"] for each in client.acl_log()} <= {"client|setinfo"}
+        with PageServer(reader, "news") as page, httpx.Client(base_url=page.address, trust_env=False) as web:
+            for path in ("stories?match=flood", "documents/a"):
+                assert "flood" in web.get(f"api/feeds/news/{path}").raise_for_status().text
+            assert web.get("page/pulse").is_success
+        assert wirecluster("delete", "--feed", "news", "--yes", "--redis", url).returncode == 0
 
 
 @pytest.mark.parametrize("name", ["wirecluster-reader", "wirecluster-notify"])

@@ -63,6 +63,15 @@ def sentinel(program, folder, password="watchword"):
             process.wait()
 
 
+def documented(server, name):
+    """Makes the user exactly as the manual spells it, and returns its URL."""
+    rule = re.search(
+        rf"^ACL SETUSER {name} .*$", (programs.ROOT / "docs/redis.md").read_text(), re.MULTILINE
+    )[0]
+    client_of(server).execute_command(*rule.split())
+    return server.url.replace("//", f"//{name}:PASSWORD@")
+
+
 def certified(folder, subject):
     """A server's TLS settings, and the query by which a URL trusts its certificate."""
     certificate, secret = folder / "cert.pem", folder / "key.pem"

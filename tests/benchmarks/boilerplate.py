@@ -1,6 +1,7 @@
 """Topics with boilerplate added to every corpus, beside the clean text's. `quality` prints this too."""
 
 import random
+import re
 
 from tests.benchmarks.report import print_table
 from tests.support.boilerplate import FOOTERS, HEADERS
@@ -22,6 +23,10 @@ def _keywords(window):
     return {normalise(word).lower() for cluster in window.clusters for word in cluster.keywords}
 
 
+def _among(word, text):
+    return re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", text)
+
+
 def with_boilerplate():
     """An added word counts as a keyword only if it is none for the clean text."""
     table = []
@@ -31,7 +36,9 @@ def with_boilerplate():
             cluster_documents(documents(each), ClusterSettings()) for each in (rows, *_soiled(rows, language))
         )
         added = " ".join([*FOOTERS[language], HEADERS[language]]).lower()
-        leaked = {word for window in soiled for word in _keywords(window) - _keywords(clean) if word in added}
+        leaked = {
+            word for window in soiled for word in _keywords(window) - _keywords(clean) if _among(word, added)
+        }
         table.append(
             (name, *(ami(rows, each) for each in (clean, *soiled)), " ".join(sorted(leaked)) or "none")
         )

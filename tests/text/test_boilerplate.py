@@ -69,6 +69,11 @@ def test_what_unrelated_texts_share_is_taken_out(form, count, language):
     assert all(text.startswith(each[2]) for text, each in zip(clean, found, strict=True))
 
 
+def test_a_closing_quotation_mark_stays_with_its_sentence():
+    clean = [f"“{text}。”" for text in _made_up("zh", 10)]
+    _assert_clean([text + FOOTERS["zh"][0] for text in clean], clean)
+
+
 def test_each_source_may_have_its_own_footer():
     clean, footers = _made_up("zh", 400), _made_up("zh", 40, 20)
     _assert_clean([f"{text}{footers[n % 40]}。" for n, text in enumerate(clean)], clean)

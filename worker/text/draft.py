@@ -35,7 +35,7 @@ class Draft(Struct, eq=False):
         _, title, body, _ = text.split(EDGE)
         if not self.titled and text[: _SHOWN_CHARACTERS + 2] != self.text[: _SHOWN_CHARACTERS + 2]:
             self.title = _first_line(body)
-        self.text = EDGE.join(("", title, without_credits(body), ""))
+        self.text = EDGE.join(("", title, without_credits(body.strip()), ""))
         stated = (each for each in _SENTENCE.findall(removed) if each[-1] in "。." and _NUMBER.search(each))
         self.figures = self.figures | {_NUMBER.sub("", each).strip(): each.strip() for each in stated}
 

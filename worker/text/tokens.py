@@ -29,12 +29,13 @@ _EDGE, _SPACE, _DOT = map(ord, EDGE + " .")
 _TELLING_LETTERS = 5  # most function words are shorter, in any language. In Chinese, any pair may be a word
 
 # The roles of marks. The two lowest bits are the strength of the break that a mark makes.
-_STRENGTH, _OPENS, _SIGN, _JOINS = 3, 4, 8, 16
+_STRENGTH, _OPENS, _SIGN, _JOINS, _QUOTES = 3, 4, 8, 16, 32
 _ROLES = {
     CLAUSE: ":-/",
     BRACKET: "()",
     SENTENCE: "\n。.!?…[]【】〔〕©|_—–•",
     _OPENS: "([【〔©",  # it belongs to what follows
+    _QUOTES: '"”’」』',  # straight after a mark, it belongs to what went before
     _SIGN: "+-−±$€£¥<>↑↓▲▼",  # it belongs to a number that follows
     _JOINS: ".,:/-'’",  # between letters or digits it is part of the token, as in 1.5 or U.S
 }
@@ -78,6 +79,8 @@ def _tokens(text: Units, table: Units, roles: Units, tokens: Longs) -> int:
                 mark = CLAUSE if unit == _SPACE and last and following == HAN else roles[unit] & _STRENGTH
                 if mark and not (abbreviated and unit == _DOT):
                     strength, cut = max(strength, mark), start if roles[unit] & _OPENS else at
+                elif roles[unit] & _QUOTES and cut == start and table[CLASS, text[start - 1]] == OTHER:
+                    cut = at
                 continue
             state = extended(EMPTY_HASH, unit)
             while unit != _EDGE and at < len(text):

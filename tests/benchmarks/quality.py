@@ -3,24 +3,21 @@
 import json
 from statistics import mean
 
-from sklearn.metrics import adjusted_mutual_info_score
-
+from tests.benchmarks.boilerplate import with_boilerplate
 from tests.benchmarks.report import print_table
-from tests.support.data import CORPORA, SCORED_WINDOW, classes, corpus, data_path, documents
+from tests.support.data import CORPORA, SCORED_WINDOW, ami, classes, corpus, data_path, documents
+from worker.engine.batch import cluster_documents
 from worker.settings import ClusterSettings
-from worker.text.texts import review_documents
-from worker.topics.pipeline import cluster_terms
-from worker.topics.stopwatch import Stopwatch
 
 _SHORT = {"zh": 80, "en": 200}  # characters: about two sentences
 
 
 def _scores(rows, encoder=None):
-    """Unassigned documents count as one cluster."""
-    terms = review_documents(documents(rows), ClusterSettings(encoder=encoder))
-    auto, told = (cluster_terms(terms, k, Stopwatch()).partition.labels for k in (None, classes(rows)))
-    truth = [row["label"] for row in rows]
-    return auto.max() + 1, adjusted_mutual_info_score(truth, auto), adjusted_mutual_info_score(truth, told)
+    """Through the whole engine. Unassigned documents count as one cluster."""
+    auto, told = (
+        cluster_documents(documents(rows), ClusterSettings(k, encoder=encoder)) for k in (None, classes(rows))
+    )
+    return len(auto.clusters), ami(rows, auto), ami(rows, told)
 
 
 def scored_windows(encoder=None):
@@ -55,6 +52,7 @@ def _cell(windows):
 
 def main():
     scored_windows()
+    with_boilerplate()
     print("Automatic K / told K. Small windows are the mean of the corpus's last four.\n")
     table = ((name, *map(_cell, _other_windows(name))) for name in CORPORA)
     print_table(("corpus", "the next 2,300", "500", "100", "cut to two sentences"), table)

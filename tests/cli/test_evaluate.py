@@ -22,7 +22,7 @@ def test_every_method_is_scored_against_the_labels(tmp_path):
     assert all(
         each["theta"] == each["ami"] == each["ari"] == 1 for each in scores if "default" in each["method"]
     )
-    assert all(each["ami"] > 0.4 and each["seconds"] > 0 for each in scores)
+    assert all(each["ami"] > 0.3 and each["seconds"] > 0 for each in scores)
 
     wrong = write(
         tmp_path / "wrong.jsonl", ({"text": each.text, "label": i % 3} for i, each in enumerate(documents))

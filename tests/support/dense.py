@@ -1,11 +1,11 @@
 """Ordinary t-SNE of dense vectors, from the pipeline's parts, to compare with other t-SNE code."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from worker.numeric.affinities import affinities
 from worker.numeric.kernels import Floats, all_cores
-from worker.numeric.neighbours import nearest_exactly
+from worker.numeric.largest import largest_in_rows
+from worker.numeric.threads import over_rows
 from worker.numeric.tsne import Phase, embed
 
 _PERPLEXITY = 30
@@ -17,8 +17,17 @@ def euclidean_nearest(points, k):
     squares = np.square(centred).sum(axis=1, keepdims=True)
     # 2·a·b − |b|² ranks the points b as their distance from a does.
     queries, candidates = np.hstack([2 * centred, np.full_like(squares, -1)]), np.hstack([centred, squares])
-    found = nearest_exactly(csr_array((len(points), 1), dtype=np.float32), queries, candidates, k, -3e38)
-    return found.indices, squares - found.similarities
+    indices, products = np.empty((len(points), k), np.int32), np.empty((len(points), k), np.float32)
+    columns = candidates.T.copy()
+
+    def search(start, end):
+        for rows in np.array_split(np.arange(start, end), -(-(end - start) // 64)):
+            scores = queries[rows] @ columns
+            scores[np.arange(len(rows)), rows] = -np.inf
+            indices[rows], products[rows] = largest_in_rows(scores, k, -3e38)
+
+    over_rows(search, len(points))
+    return indices, squares - products
 
 
 def tsne(vectors: Floats) -> Floats:

@@ -12,7 +12,6 @@ from tests.support.synthetic import groups, mixture, sample, topic, topic_of
 from worker.engine.batch import cluster_documents
 from worker.model import Document
 from worker.settings import ClusterSettings
-from worker.topics.representatives import in_title_order
 
 either_k = pytest.mark.parametrize("k", [None, 10])
 
@@ -149,17 +148,6 @@ def test_clusters_on_near_subjects_have_different_keywords():
     window = window_of(documents(corpus("en-bbc", 1500)), 12)
     keywords = [word for cluster in window.clusters for word in cluster.keywords[:4]]
     assert len(set(keywords)) >= 0.9 * len(keywords)
-
-
-def test_keywords_that_make_a_phrase_stay_together():
-    keywords = ["flood", "Cross", "tents", "Red", "aid"]
-    assert in_title_order(keywords, "Red Cross sends help after the flood") == [
-        "flood",
-        "Red",
-        "Cross",
-        "tents",
-        "aid",
-    ]
 
 
 WORDS = st.sampled_from(["央行", "降准", "台风", "的", "port", "rail", "the", "7", "😀", "<p>", "\n"])

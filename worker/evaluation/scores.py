@@ -1,20 +1,22 @@
 """How well clusters agree with known classes."""
 
+import dataclasses
 import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, pair_confusion_matrix
 
+from worker.engine.batch import cluster_documents
+from worker.engine.engine import Engine
 from worker.evaluation.methods import EXPERIMENTS
 from worker.model import Document
 from worker.numeric.kernels import Ints, all_cores
-from worker.settings import ClusterSettings
-from worker.text.texts import Texts, review_documents
-from worker.topics.pipeline import cluster_terms, distinct, warm_up
-from worker.topics.stopwatch import Stopwatch
+from worker.settings import MAX_CLUSTERS, ClusterSettings
+from worker.text.texts import review_documents
 
 
 class Score(NamedTuple):
@@ -35,25 +37,27 @@ def theta(classes: ArrayLike, clusters: ArrayLike) -> float:
 def compare(
     documents: Sequence[Document], classes: Sequence[str], settings: ClusterSettings
 ) -> Iterator[Score]:
-    """Scores every method, told the number of clusters. Unassigned documents count as one cluster."""
-    Texts(settings).warm_up()
-    warm_up()
-    started = time.perf_counter()
-    terms = review_documents(documents, settings)
-    reading = time.perf_counter() - started
-    k = settings.clusters or len(set(classes))
-    window = distinct(terms)
+    """Scores every method. Unassigned documents count as one cluster."""
 
-    @all_cores()
-    def run(name: str) -> Ints:
-        if name in EXPERIMENTS:
-            return EXPERIMENTS[name](window, k)[window.rows]
-        return cluster_terms(terms, k if name == "default" else None, Stopwatch()).partition.labels
-
-    for name in ("default, choosing K", "default", *EXPERIMENTS):
-        started = time.perf_counter()
-        labels = run(name)
-        seconds = reading + time.perf_counter() - started
+    def score(method: str, labels: Ints, seconds: float) -> Score:
         scores = (each(classes, labels) for each in (theta, adjusted_mutual_info_score, adjusted_rand_score))
         agreement, ami, ari = map(float, scores)
-        yield Score(name, int(np.max(labels, initial=-1)) + 1, agreement, ami, ari, seconds)
+        return Score(method, int(labels.max()) + 1, agreement, ami, ari, seconds)
+
+    Engine(settings).warm_up()
+    k = settings.clusters or min(len(set(classes)), MAX_CLUSTERS)
+    numbered = [replace(document, id=str(row)) for row, document in enumerate(documents)]
+    for method, count in (("default, choosing K", None), ("default", k)):
+        window = cluster_documents(numbered, dataclasses.replace(settings, clusters=count))
+        label_of: dict[str | None, int] = {each.id: label for label, each in enumerate(window.clusters)}
+        labels = np.array([label_of.get(each.cluster, -1) for each in window.documents], np.int32)
+        yield score(method, labels, window.metrics.seconds)
+
+    started = time.perf_counter()
+    texts = review_documents(documents, settings)
+    reading = time.perf_counter() - started
+    for method, experiment in EXPERIMENTS.items():
+        started = time.perf_counter()
+        with all_cores():
+            labels = experiment(texts, k)
+        yield score(method, labels, reading + time.perf_counter() - started)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.numeric.kernels import Floats, Ints, kernel
+from worker.numeric.sparse import row_starts
 from worker.numeric.threads import over_rows
 
 _ENTROPY_TOLERANCE = 1e-3  # a thousandth of the perplexity
@@ -17,7 +18,7 @@ def affinities(neighbours: Ints, distances: Floats, perplexity: float) -> csr_ar
     A neighbour of −1 is an empty place.
     """
     n, present = len(neighbours), neighbours >= 0
-    starts = np.append(0, np.cumsum(present.sum(axis=1))).astype(np.int32)
+    starts = row_starts(present.sum(axis=1))
     weights = np.empty(starts[-1], np.float32)
     over_rows(_fit_rows, n, starts, distances[present], math.log(perplexity), weights)
     conditional = csr_array((weights / max(2 * weights.sum(), 1), neighbours[present], starts), shape=(n, n))
@@ -29,7 +30,7 @@ def _fit_rows(first: int, last: int, starts: Ints, distances: Floats, entropy: f
     """Finds each row's Gaussian: by Newton's step where that stays in the bracket, else by halves."""
     for i in range(first, last):
         gaps, row = distances[starts[i] : starts[i + 1]], out[starts[i] : starts[i + 1]]
-        nearest, summed = np.float32(np.inf), 0.0
+        nearest, summed = np.inf, 0.0
         for j in range(len(row)):
             nearest, summed = min(nearest, gaps[j]), summed + gaps[j]
         # A row with few neighbours cannot reach the perplexity, and would weigh them all alike.

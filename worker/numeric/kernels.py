@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar, cast
@@ -47,7 +48,8 @@ def _blas() -> tuple[Any, threading.RLock]:
     return threadpoolctl.ThreadpoolController().select(user_api="blas"), threading.RLock()
 
 
-os.register_at_fork(after_in_child=_blas.cache_clear)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_blas.cache_clear)
 
 
 @contextlib.contextmanager

@@ -5,40 +5,56 @@ import numpy as np
 from worker.numeric.kernels import Floats, Ints, kernel
 
 
-@kernel
-def take_largest(
-    scores: Floats, floor: np.float32, values: Floats, places: Ints, best: Ints, best_scores: Floats
-) -> None:
-    """Fills `best` with places of scores above the floor, then −1. `values` and `places` are scratch."""
-    k, n = len(best), len(scores)
-    # The k-th largest of the maxima of 4k groups is a lower bound on the k-th largest score.
-    maxima = values[: min(n, 4 * k)]
-    for i in range(len(maxima)):
-        maxima[i] = floor
-    for first in range(0, n, len(maxima)):
-        group = scores[first : first + len(maxima)]
-        for i in range(len(group)):
-            maxima[i] = group[i] if group[i] > maxima[i] else maxima[i]
-    bound = _bracket(maxima, k, floor)[0]
-    count = 0
-    for first in range(0, n, 64):
-        group = scores[first : first + 64]
-        if _count_above(group, bound):
-            for i in range(len(group)):
-                places[np.uint64(count)] = first + i
-                count += group[i] > bound
-    for i in range(count):
-        values[i] = scores[np.uint32(places[i])]
+def largest(scores: Floats, starts: Ints, k: int, floor: float) -> tuple[Ints, Floats]:
+    """For n rows laid end to end, the places (n, k) of the largest scores above the floor, and those scores.
 
-    low, high = _bracket(values[:count], k, bound)
-    taken, ties = 0, k - _count_above(values[:count], high)
-    for i in range(count):
-        if values[i] > high or (ties > 0 and values[i] > low):
-            ties -= values[i] <= high
-            best[taken], best_scores[taken] = places[i], values[i]
-            taken += 1
-    for i in range(taken, k):
-        best[i], best_scores[i] = -1, 0
+    They are in no order. A row with too few ends in −1 and 0.
+    """
+    n, longest = len(starts) - 1, np.diff(starts).max(initial=0)
+    best = np.full((n, k), -1, np.int32), np.zeros((n, k), np.float32)
+    scratch = np.empty(longest + 1, np.int32), np.empty(longest + 1, np.float32)
+    _take_largest(scores, starts, np.float32(floor), scratch, best)
+    return best
+
+
+def largest_in_rows(scores: Floats, k: int, floor: float) -> tuple[Ints, Floats]:
+    """`largest`, of a dense matrix."""
+    return largest(scores.ravel(), np.arange(len(scores) + 1, dtype=np.int32) * scores.shape[1], k, floor)
+
+
+@kernel
+def _take_largest(
+    rows: Floats, starts: Ints, floor: np.float32, scratch: tuple[Ints, Floats], out: tuple[Ints, Floats]
+) -> None:
+    (places, values), (best, best_scores) = scratch, out
+    k = best.shape[1]
+    for row in range(len(best)):
+        scores = rows[starts[row] : starts[row + 1]]
+        # The k-th largest of the maxima of 4k groups is a lower bound on the k-th largest score.
+        maxima = values[: min(len(scores), 4 * k)]
+        for i in range(len(maxima)):
+            maxima[i] = floor
+        for first in range(0, len(scores), 4 * k):
+            group = scores[first : first + 4 * k]
+            for i in range(len(group)):
+                maxima[i] = group[i] if group[i] > maxima[i] else maxima[i]
+        bound, count = _bracket(maxima, k, floor)[0], 0
+        for first in range(0, len(scores), 64):
+            group = scores[first : first + 64]
+            if _count_above(group, bound):
+                for i in range(len(group)):
+                    places[np.uint64(count)] = first + i
+                    count += group[i] > bound
+        for i in range(count):
+            values[i] = scores[np.uint32(places[i])]
+
+        low, high = _bracket(values[:count], k, bound)
+        taken, ties = 0, k - _count_above(values[:count], high)
+        for i in range(count):
+            if values[i] > high or (ties > 0 and values[i] > low):
+                ties -= values[i] <= high
+                best[row, taken], best_scores[row, taken] = places[i], values[i]
+                taken += 1
 
 
 @kernel

@@ -1,40 +1,55 @@
-"""Latent semantic analysis, by subspace iteration. It links documents that share a subject but few words."""
+"""Latent semantic analysis, by subspace iteration. It links rows that share a subject but few columns."""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Floats
+from worker.numeric.kernels import Doubles, Floats, Longs
+from worker.numeric.sparse import compact
 
 DIMENSIONS = 64
 
 
-def unit_rows(vectors: np.ndarray) -> Floats:
+class Axes(NamedTuple):
+    """A matrix's leading directions, strongest first, each scaled by its singular value.
+
+    The weak ones fade out by themselves, so their number hardly matters, and neither does full convergence.
+    """
+
+    columns: Longs  # (c,) those that the matrix uses
+    directions: Floats  # (c, 64)
+
+    def project(self, rows: csr_array) -> Floats:
+        """Any rows (n, columns) along these directions (n, 64)."""
+        return np.asarray(rows[:, self.columns] @ self.directions)
+
+
+def lsa(matrix: csr_array, guess: Floats | None = None, seed: int = 0) -> tuple[Axes, Floats]:
+    """The matrix's axes, and its rows along them (n, 64). A like matrix's rows, as a `guess`, save a pass."""
+    used, columns = compact(matrix)
+    if guess is None:
+        noise = np.random.default_rng(seed).standard_normal((matrix.shape[0], DIMENSIONS), np.float32)
+        guess = used @ (used.T @ noise)
+    directions = used.T @ _orthonormal(guess)
+    rows = used @ directions
+    turn = _principal(rows)[1]
+    return Axes(columns, directions @ turn), rows @ turn
+
+
+def unit_rows(vectors: Floats) -> Floats:
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     return np.ascontiguousarray(vectors / np.maximum(lengths, 1e-20)[:, None], np.float32)
 
 
-def random_basis(rows: int, seed: int = 0) -> Floats:
-    return np.random.default_rng(seed).standard_normal((rows, DIMENSIONS), np.float32)
-
-
-def lsa(matrix: csr_array, basis: Floats, iterations: int) -> Floats:
-    """The documents along the leading directions, strongest first, from a guess at their span.
-
-    Each direction is scaled by the square of its singular value. The weak ones fade out by
-    themselves, so the number of dimensions hardly matters, and neither does full convergence.
-    """
-    for _ in range(iterations):
-        basis = matrix @ (matrix.T @ _orthonormal(basis))
-    return np.asarray(basis @ _axes(basis)[1], np.float32)
-
-
-def _axes(vectors: Floats) -> tuple[np.ndarray, Floats]:
+def _principal(vectors: Floats) -> tuple[Doubles, Floats]:
+    """The squared singular values (d,), largest first, and the right singular vectors (d, d)."""
     precise = vectors.astype(np.float64)
     squares, axes = np.linalg.eigh(precise.T @ precise)
     return squares[::-1], axes[:, ::-1].astype(np.float32)
 
 
 def _orthonormal(vectors: Floats) -> Floats:
-    squares, axes = _axes(vectors)
+    squares, axes = _principal(vectors)
     scales = np.where(squares > 1e-9 * squares[0], 1 / np.sqrt(np.maximum(squares, 1e-30)), 0)
     return np.asarray(vectors @ (axes * scales).astype(np.float32))

@@ -1,78 +1,131 @@
-"""Each document's most similar documents. Similarity is a sparse dot product plus a dense one."""
+"""Each row's most similar rows, kept up as rows come and go."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Floats, Ints, kernel
+from worker.numeric.kernels import Flags, Floats, Ints, kernel
 from worker.numeric.kmeans import kmeans
-from worker.numeric.largest import take_largest
+from worker.numeric.largest import largest_in_rows
 from worker.numeric.sparse import Sparse, parts
-from worker.numeric.threads import over_rows
+from worker.numeric.threads import over_rows, together
 
-# Above this, a document is compared only with about this many from its own region, so time stays linear.
+# When more rows than this come at once, each is compared only with so many from its own region.
 EXACT_UP_TO = 3000
 
-_REGION = 600  # documents, on average
-_REGION_DIMENSIONS = 24
-_BLOCK = 64  # rows of similarities that a thread holds at once
+_REGION, _REGION_DIMENSIONS = 600, 24  # rows on average, and the dense dimensions that regions are found in
+_BLOCK = 256  # new rows that are compared in one pass over the rest
+_JOB_ROWS = 2500  # of the rest; fewer are not worth another thread
+
+
+class Similarity(NamedTuple):
+    """Of rows i and j, it is share × sparse[i]·sparse[j] + queries[i]·candidates[j]. It must be symmetric."""
+
+    sparse: csr_array  # (n, any)
+    share: float
+    queries: Floats  # (n, d)
+    candidates: Floats  # (n, d)
+    floor: float  # a neighbour is more similar than this, which is not negative
 
 
 class Neighbours(NamedTuple):
-    indices: Ints  # in no order; −1 fills the end of a row that has too few
-    similarities: Floats
+    indices: Ints  # (n, k) in no order; −1 is an empty place
+    similarities: Floats  # (n, k) 0 in an empty place
+
+    @classmethod
+    def blank(cls, rows: int, k: int) -> Self:
+        return cls(np.full((rows, k), -1, np.int32), np.zeros((rows, k), np.float32))
+
+    def of(self, kept: Flags) -> "Neighbours":
+        """Those among the kept rows, renumbered. Later rows will fill the places that this empties."""
+        numbers = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
+        indices = numbers.take(self.indices[kept])
+        return Neighbours(indices, self.similarities[kept] * (indices >= 0))
 
 
-def nearest(
-    sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float, seed: int = 0
-) -> Neighbours:
-    """Up to `k` others for each row, each more similar than `floor`."""
-    n = len(queries)
-    if n <= EXACT_UP_TO:
-        return nearest_exactly(sparse, queries, candidates, k, floor)
-    result = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
-    regions = kmeans(queries[:, :_REGION_DIMENSIONS], n // _REGION, seed, iterations=6)
-    members = [np.flatnonzero(regions == region) for region in range(regions.max() + 1)]
-    for region in members:
-        for part in np.array_split(region, -(-len(region) // (EXACT_UP_TO // 2))):
-            closeness = candidates @ queries[part].mean(axis=0)
-            closeness[part] = -np.inf
-            others = np.argpartition(-closeness, EXACT_UP_TO)[: EXACT_UP_TO - len(part)]
-            rows = np.concatenate([part, others])
-            found = nearest_exactly(sparse[rows], queries[part], candidates[rows], k, floor)
-            result.indices[part] = np.where(found.indices >= 0, rows[found.indices], -1)
-            result.similarities[part] = found.similarities
-    return result
+def nearest(known: Neighbours, similarity: Similarity) -> Neighbours:
+    """The neighbours of all n rows, where the first rows' neighbours among themselves are `known`."""
+    (old, k), n = known.indices.shape, len(similarity.queries)
+    found = Neighbours.blank(n, k)
+    found.indices[:old], found.similarities[:old] = known
+    # A row takes what beats its weakest neighbour, and asks less by the share of its places that are empty.
+    taken = known.indices >= 0
+    weakest = (known.similarities + ~taken).min(axis=1) * taken.mean(axis=1, dtype=np.float32)
+    weakest = np.maximum(weakest, similarity.floor)
 
+    def search(block: Ints) -> tuple[Ints, Ints, Floats]:
+        """Finds the block's neighbours, and returns the old rows that would take one of the block."""
+        others = np.arange(n, dtype=np.int32) if n - old <= EXACT_UP_TO else _around(block, similarity)
+        scores = _scores(block, others, similarity)
+        places, found.similarities[block] = largest_in_rows(scores, k, similarity.floor)
+        found.indices[block] = np.where(places >= 0, others[places], -1)
+        takers = others[: np.searchsorted(others, old)]
+        new, taker = np.divmod(
+            np.flatnonzero(scores[:, : len(takers)] > weakest[takers]), max(len(takers), 1)
+        )
+        return block[new], takers[taker], scores[new, taker]
 
-def nearest_exactly(
-    sparse: csr_array, queries: Floats, candidates: Floats, k: int, floor: float
-) -> Neighbours:
-    """The queries stand for the first of the candidates."""
-    n, rows, postings = len(queries), parts(sparse), parts(sparse.tocsc())
-    found = Neighbours(np.empty((n, k), np.int32), np.empty((n, k), np.float32))
-
-    def search(start: int, end: int) -> None:
-        for first in range(start, end, _BLOCK):
-            scores = queries[first : min(first + _BLOCK, end)] @ candidates.T
-            _search(first, scores, rows, postings, np.float32(floor), *found)
-
-    over_rows(search, n)
+    for offers in together([partial(search, block) for block in _blocks(similarity.queries, old)]):
+        _accept(*offers, *found)
     return found
 
 
+def _blocks(queries: Floats, old: int) -> list[Ints]:
+    """The new rows, in blocks. Where they are many, each block is from one region."""
+    new = np.arange(old, len(queries), dtype=np.int32)
+    regions = [new] if len(new) else []
+    if len(new) > EXACT_UP_TO:
+        labels = kmeans(queries[old:, :_REGION_DIMENSIONS], len(new) // _REGION, iterations=6)
+        regions = [new[labels == label] for label in range(labels.max() + 1)]
+    return [block for rows in regions for block in np.array_split(rows, -(-len(rows) // _BLOCK))]
+
+
+def _around(block: Ints, similarity: Similarity) -> Ints:
+    """The block, and the rows that are nearest to its centre, in order."""
+    closeness = similarity.candidates @ similarity.queries[block].mean(axis=0)
+    closeness[block] = np.inf
+    return np.sort(np.argpartition(-closeness, EXACT_UP_TO)[:EXACT_UP_TO]).astype(np.int32)
+
+
+def _scores(block: Ints, others: Ints, similarity: Similarity) -> Floats:
+    """The similarities (block, others). That of a row with itself is 0."""
+    sparse, share, queries, candidates, _ = similarity
+    asking, postings = queries[block], parts((sparse[block] * share).tocsc())
+    answering = candidates if len(others) == len(candidates) else candidates[others]
+    scores = np.empty((len(block), len(others)), np.float32)
+
+    def fill(first: int, last: int) -> None:
+        np.matmul(asking, answering[first:last].T, out=scores[:, first:last])
+        _add_products(first, last, postings, parts(sparse), others, scores)
+
+    over_rows(fill, len(others), least=_JOB_ROWS)
+    scores[np.arange(len(block)), np.searchsorted(others, block)] = 0
+    return scores
+
+
 @kernel
-def _search(
-    first: int, block: Floats, rows: Sparse, postings: Sparse, floor: np.float32, best: Ints, scores: Floats
+def _add_products(
+    first: int, last: int, postings: Sparse, rows: Sparse, others: Ints, scores: Floats
 ) -> None:
-    (weights, terms, row_starts), (document_weights, documents, term_starts) = rows, postings
-    values, places = np.empty(block.shape[1] + 1, np.float32), np.empty(block.shape[1] + 1, np.int32)
-    for row in range(first, first + len(block)):
-        sums = block[row - first]
-        for entry in range(row_starts[row], row_starts[row + 1]):
-            term, weight = terms[entry], weights[entry]
-            for posting in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
-                sums[np.uint32(documents[posting])] += weight * document_weights[posting]
-        sums[row] = floor
-        take_largest(sums, floor, values, places, best[row], scores[row])
+    """Only the block is indexed by column, so that a step need not index the whole window."""
+    (block_weights, block_rows, column_starts), (weights, columns, row_starts) = postings, rows
+    for other in range(first, last):
+        for entry in range(np.uint64(row_starts[others[other]]), np.uint64(row_starts[others[other] + 1])):
+            column, weight = np.uint32(columns[entry]), weights[entry]
+            for posting in range(np.uint64(column_starts[column]), np.uint64(column_starts[column + 1])):
+                scores[np.uint32(block_rows[posting]), other] += weight * block_weights[posting]
+
+
+@kernel
+def _accept(offered: Ints, takers: Ints, scores: Floats, indices: Ints, similarities: Floats) -> None:
+    """Each taker puts the row that it is offered in the place of its weakest neighbour, if that is weaker."""
+    for offer in range(len(offered)):
+        row, weakest = similarities[takers[offer]], 0
+        least = row[0]
+        for place in range(len(row)):
+            if row[place] < least:
+                weakest, least = place, row[place]
+        if scores[offer] > least:
+            indices[takers[offer], weakest], row[weakest] = offered[offer], scores[offer]

@@ -34,6 +34,11 @@ def repulsion_jobs(points: Floats, forces: Floats) -> list[Callable[[], float]]:
     return row_jobs(_repel_exactly, n, x, y, forces, least=_JOB_PAIRS // n + 1)
 
 
+def load_grid() -> None:
+    """Compiles or loads the grid's kernels, which only a large map would call."""
+    _repel_on_grid(np.eye(2, dtype=np.float32), np.empty((2, 2), np.float32), 0.0, 0.0, 1.0)
+
+
 @kernel
 def _repel_exactly(first: int, last: int, x: Floats, y: Floats, forces: Floats) -> float:
     one, total = np.float32(1), 0.0
@@ -46,7 +51,7 @@ def _repel_exactly(first: int, last: int, x: Floats, y: Floats, forces: Floats) 
             fx += w * w * dx
             fy += w * w * dy
         forces[i, 0], forces[i, 1] = fx, fy
-        total += z - 1.0
+        total += np.float64(z) - 1.0
     return total
 
 

@@ -1,13 +1,18 @@
 """Arithmetic on sparse rows. The kernels do what SciPy cannot, or does five times more slowly."""
 
-import numpy as np
-from scipy.sparse import csr_array
+from typing import Any, TypeVar
 
-from worker.numeric.kernels import Floats, Ints, Longs, kernel
-from worker.numeric.largest import take_largest
-from worker.numeric.threads import over_rows
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array, vstack
+
+from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel
+from worker.numeric.largest import largest
+
+MOST_DENSE = 2**25  # entries of a sparse matrix made dense. Past this the emptiest columns are left out
 
 Sparse = tuple[Floats, Ints, Ints]
+Rows = TypeVar("Rows", NDArray[Any], csr_array)
 
 
 def parts(matrix: csr_array) -> Sparse:
@@ -19,14 +24,42 @@ def parts(matrix: csr_array) -> Sparse:
     )
 
 
-def with_data(matrix: csr_array, data: Floats) -> csr_array:
+def row_starts(counts: ArrayLike) -> Ints:
+    """Where each row of so many entries starts, and where the last ends."""
+    return np.append(0, np.cumsum(counts)).astype(np.int32)
+
+
+def with_data(matrix: csr_array, data: Floats | Ints) -> csr_array:
     return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def stacked(old: Rows, kept: Flags, new: Rows) -> Rows:
+    """The kept rows of `old`, and then those of `new`, which may have more columns if both are sparse."""
+    if isinstance(old, np.ndarray):
+        return np.concatenate([old[kept], new]) if len(new) else old[kept]
+    rows = old if kept.all() else old[kept]
+    return vstack([csr_array(parts(rows), shape=(rows.shape[0], new.shape[1])), new], "csr")
+
+
+def compact(matrix: csr_array, most: int | None = None) -> tuple[csr_array, Longs]:
+    """The matrix without its empty columns, or with only the `most` that are fullest, and those columns."""
+    used = np.zeros(matrix.shape[1], bool)
+    used[matrix.indices] = True
+    if most and used.sum() > most:
+        columns = np.sort(np.argsort(-np.bincount(matrix.indices), kind="stable")[:most])
+        return matrix[:, columns], columns
+    columns, numbers = np.flatnonzero(used), np.cumsum(used, dtype=np.int32) - 1
+    rows = (matrix.data, numbers.take(matrix.indices), matrix.indptr)
+    return csr_array(rows, shape=(matrix.shape[0], len(columns))), columns
+
+
+def lengths(matrix: csr_array) -> Floats:
+    return np.asarray(np.sqrt(with_data(matrix, np.square(matrix.data)).sum(axis=1)))
 
 
 def unit(matrix: csr_array) -> csr_array:
     """The same rows at unit length."""
-    squares = with_data(matrix, np.square(matrix.data)).sum(axis=1)
-    return with_data(matrix, matrix.data / np.repeat(np.sqrt(squares + 1e-30), np.diff(matrix.indptr)))
+    return with_data(matrix, matrix.data / np.repeat(lengths(matrix) + 1e-20, np.diff(matrix.indptr)))
 
 
 def weigh(matrix: csr_array, weights: Floats) -> csr_array:
@@ -36,13 +69,11 @@ def weigh(matrix: csr_array, weights: Floats) -> csr_array:
 
 def strongest(matrix: csr_array, weights: Floats, count: int) -> csr_array:
     """Like `weigh`, but each row keeps only its `count` largest entries, and no zeros."""
-    lengths = np.diff(matrix.indptr)
-    starts = np.append(0, np.cumsum(np.minimum(lengths, count))).astype(np.int32)
-    out = (np.empty(starts[-1], np.float32), np.empty(starts[-1], np.int32), starts)
-    over_rows(_strongest, len(lengths), parts(matrix), weights, out, int(lengths.max(initial=0)))
-    kept = csr_array(out, shape=matrix.shape)
-    kept.eliminate_zeros()
-    return unit(kept)
+    data, columns, starts = parts(matrix)
+    places, values = largest(data * weights.take(columns), starts, count, 0.0)
+    found = places >= 0
+    rows = (values[found], columns.take((places + starts[:-1, None])[found]), row_starts(found.sum(axis=1)))
+    return unit(csr_array(rows, shape=matrix.shape))
 
 
 def by_class(matrix: csr_array, labels: Ints, classes: int, weights: Floats | None = None) -> csr_array:
@@ -60,25 +91,15 @@ def by_class(matrix: csr_array, labels: Ints, classes: int, weights: Floats | No
     return csr_array((sums[: starts[-1]], columns[: starts[-1]], starts), shape=(classes, matrix.shape[1]))
 
 
+def dense_sums(matrix: csr_array, labels: Ints) -> tuple[Floats, Longs]:
+    """The sum of each class's rows (classes, c), over the c columns that are used, and those columns."""
+    classes = int(labels.max()) + 1
+    sums, columns = compact(by_class(matrix, labels, classes), MOST_DENSE // classes)
+    return sums.toarray(), columns
+
+
 def class_means(matrix: csr_array, labels: Ints, classes: int) -> csr_array:
     return by_class(matrix, labels, classes, (1 / np.bincount(labels + 1)[labels + 1]).astype(np.float32))
-
-
-@kernel
-def _strongest(first: int, last: int, rows: Sparse, weights: Floats, out: Sparse, longest: int) -> None:
-    (data, indices, starts), (kept, columns, kept_starts) = rows, out
-    scores, values = np.empty(longest, np.float32), np.empty(longest + 1, np.float32)
-    places = np.empty(longest + 1, np.int32)
-    for row in range(first, last):
-        terms, start, end = indices[starts[row] : starts[row + 1]], kept_starts[row], kept_starts[row + 1]
-        for i in range(len(terms)):
-            scores[i] = data[starts[row] + i] * weights[np.uint32(terms[i])]
-        if len(terms):
-            take_largest(
-                scores[: len(terms)], np.float32(-1), values, places, columns[start:end], kept[start:end]
-            )
-        for entry in range(start, end):
-            columns[entry] = terms[columns[entry]]
 
 
 @kernel

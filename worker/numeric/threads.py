@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -16,7 +17,8 @@ def _helpers() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(THREADS, "kernels")
 
 
-os.register_at_fork(after_in_child=_helpers.cache_clear)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
 def together(jobs: Sequence[Callable[[], Result]]) -> list[Result]:

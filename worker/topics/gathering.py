@@ -2,14 +2,31 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from worker.numeric.kernels import Floats, Ints
 from worker.numeric.labels import centres
+from worker.topics.placing import Partition
 
 _ROOM = 0.5  # a story's radius, as a share of what it would take up if the map were evenly filled
 
 
-def one_topic_each(stories: Ints, labels: Ints, confidence: Floats) -> tuple[Ints, Floats]:
+def stories_of_texts(texts: Ints, stories: Ints) -> Ints:
+    """Each text's story, from each document's text and story. Stories that share a text count as one."""
+    n = int(texts.max()) + 1
+    size = n + int(stories.max()) + 1
+    links = csr_array((np.ones(len(texts)), (texts, n + stories)), shape=(size, size))
+    return np.asarray(connected_components(links, directed=False)[1][:n])
+
+
+def gathered(parts: Partition, stories: Ints) -> Partition:
+    """The same, with each of the `stories` (n,) in one topic, and together on the map."""
+    labels, confidence = _one_topic_each(stories, parts.labels, parts.confidence)
+    points = _drawn_together(stories, parts.points, confidence * (labels == parts.labels))
+    return Partition(labels, confidence, points)
+
+
+def _one_topic_each(stories: Ints, labels: Ints, confidence: Floats) -> tuple[Ints, Floats]:
     """Gives each text its story's likeliest topic, and the probability of that. All arrays are (n,)."""
     voting = labels >= 0
     if not voting.any():
@@ -23,7 +40,7 @@ def one_topic_each(stories: Ints, labels: Ints, confidence: Floats) -> tuple[Int
     return chosen, np.where(labels == chosen, confidence, support[stories]).astype(np.float32)
 
 
-def drawn_together(stories: Ints, points: Floats, settled: Floats) -> Floats:
+def _drawn_together(stories: Ints, points: Floats, settled: Floats) -> Floats:
     """The map (n, 2), with each text within its story's radius of the story's most central text.
 
     `settled` (n,) is how far each text's place can be trusted, from 0 to 1.

@@ -1,99 +1,92 @@
 """The neighbour graph, which the map, the choice of K and the outliers all come from."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from worker.numeric.affinities import affinities
 from worker.numeric.kernels import Flags, Floats, Ints
-from worker.numeric.labels import renumbered
-from worker.numeric.lsa import unit_rows
-from worker.numeric.neighbours import Neighbours, nearest
-from worker.numeric.sparse import with_data
-from worker.text.terms import Terms
+from worker.numeric.neighbours import Neighbours, Similarity, nearest
 from worker.topics.vectors import Vectors
 
 _PERPLEXITY, _LEAST_PERPLEXITY = 30.0, 2.0
-_DOCUMENTS_PER_PERPLEXITY = 22  # a small window has small topics
-_NEIGHBOURS_PER_PERPLEXITY = 1.5
+_TEXTS_PER_PERPLEXITY = 22  # a small window has small topics
+_NEIGHBOURS_PER_PERPLEXITY = 1.5  # the usual 3 costs twice as much, and gives the same topics
+_LSA_SHARE = 0.2  # of the similarity. It links short texts that share a subject but no word
 _FLOOR = 0.01  # a similarity below this is rounding, not kinship
-_FIT = 0.04  # the cosine with some other document, by terms, that a document needs to be in a cluster
+_FIT = 0.04  # the cosine with some other text, by terms, that a text needs to be in a topic
 
-_ENCODER_SHARE = 0.4
+_ENCODER_SHARE = 0.4  # more helps headlines, and harms articles
 # Two languages share no terms, so across them the encoder also stands in for the terms' share.
 _CROSS_LANGUAGE_SHARE = 0.75
 _ENCODER_FIT = 0.45  # the encoder's cosine that counts as much as _FIT
-_ORIGIN_DOCUMENTS = 20  # the mean meaning is taken off, as if the window also had this many blank documents
 
 
 class Graph(NamedTuple):
-    p: csr_array  # t-SNE's joint probabilities
+    """Of n texts."""
+
     neighbours: Neighbours
-    close: Flags  # for each neighbour, whether it is really alike, and not just the least unlike
-    tightness: float  # a typical document's cosine, by terms, with one of its nearer neighbours
+    fits: Flags  # (n,) whether some neighbour is really alike, and not just the least unlike
+    kinship: Floats  # (n,) the cosine, by terms, with one of its nearer neighbours when it came
+
+    @classmethod
+    def blank(cls, texts: int) -> Self:
+        """A graph with no text yet, whose lists have the length that suits a window of so many."""
+        perplexity = np.clip(texts / _TEXTS_PER_PERPLEXITY, _LEAST_PERPLEXITY, _PERPLEXITY)
+        k = round(_NEIGHBOURS_PER_PERPLEXITY * perplexity)
+        return cls(Neighbours.blank(0, k), np.empty(0, bool), np.empty(0, np.float32))
+
+    def of(self, kept: Flags) -> "Graph":
+        return Graph(self.neighbours.of(kept), self.fits[kept], self.kinship[kept])
 
     def linked(self) -> Flags:
-        return np.asarray(np.diff(self.p.indptr) > 0)
+        return np.asarray((self.neighbours.indices >= 0).any(axis=1))
+
+    def p(self) -> csr_array:
+        """t-SNE's joint probabilities (n, n)."""
+        indices, similarities = self.neighbours
+        return affinities(indices, 1 - similarities, indices.shape[1] / _NEIGHBOURS_PER_PERPLEXITY)
 
     def agreement(self, labels: Ints) -> float:
-        """The share of all documents' neighbours that are in their own cluster."""
+        """The share of all texts' neighbours that are in their own topic."""
         indices = self.neighbours.indices
-        agreeing = (labels[indices] == labels[:, None]) & (indices >= 0) & (labels[:, None] >= 0)
-        return float(agreeing.sum() / max((indices >= 0).sum(), 1))
-
-    def without_strangers(self, labels: Ints) -> Ints:
-        """Unassigns each document that is close to no other, and any that this leaves alone in a cluster."""
-        fits = np.asarray(self.close.any(axis=1))
-        fits[self.neighbours.indices[self.close]] = True
-        kept = np.where(fits, labels, -1)
-        return renumbered(np.where(np.bincount(kept + 1)[kept + 1] > 1, kept, -1))
+        agreeing = (np.append(labels, -1).take(indices) == labels[:, None])[labels >= 0]
+        return int(np.count_nonzero(agreeing)) / max(int(np.count_nonzero(indices >= 0)), 1)
 
 
-def neighbour_graph(
-    documents: Sequence[Terms], vectors: Vectors, shared: Floats, lsa_share: float = 0.2
-) -> Graph:
-    """Similarity is the cosine by terms, with `lsa_share` of it from the LSA. `shared` is the matrix's."""
-    perplexity = float(np.clip(len(documents) / _DOCUMENTS_PER_PERPLEXITY, _LEAST_PERPLEXITY, _PERPLEXITY))
-    k = round(_NEIGHBOURS_PER_PERPLEXITY * perplexity)
-    meanings = _meanings(documents)
-    by_terms = 1.0 if meanings is None else 1 - _ENCODER_SHARE
-    sparse_share = np.float32(by_terms * (1 - lsa_share))
-    queries = unit_rows(vectors.lsa)
-    candidates = queries * np.float32(by_terms * lsa_share)
-    if meanings is not None:
-        asked, offered = _across_languages(meanings, np.array([each.chinese for each in documents]))
-        queries, candidates = np.hstack([queries, asked]), np.hstack([candidates, offered])
-    sparse = with_data(vectors.tfidf, vectors.tfidf.data * np.sqrt(sparse_share))
-    found = nearest(sparse, queries, candidates, k, _FLOOR)
-
-    cosines = (found.similarities - _dots(queries, candidates, found.indices)) / sparse_share
-    cosines *= shared[:, None] * shared[found.indices] * (found.indices >= 0)
+def extended(graph: Graph, vectors: Vectors, lsa_share: float = _LSA_SHARE) -> Graph:
+    """The graph of all the vectors' texts, given that of the first of them."""
+    similarity, old = _similarity(vectors, lsa_share), len(graph.fits)
+    neighbours = nearest(graph.neighbours, similarity)
+    indices, similarities = neighbours.indices[old:], neighbours.similarities[old:]
+    cosines = (
+        similarities - _dots(similarity.queries[old:], similarity.candidates, indices)
+    ) / similarity.share
+    cosines *= vectors.share[old:, None] * vectors.share[indices] * (indices >= 0)
     close = cosines >= _FIT
-    if meanings is not None:
-        close |= (_dots(meanings, meanings, found.indices) >= _ENCODER_FIT) & (found.indices >= 0)
-    tightness = float(np.median(np.sort(cosines, axis=1)[:, -1 - max(1, k // 9)]))
-    return Graph(affinities(found.indices, 1 - found.similarities, perplexity), found, close, tightness)
+    if vectors.meanings.size:
+        close |= (_dots(vectors.meanings[old:], vectors.meanings, indices) >= _ENCODER_FIT) & (indices >= 0)
+    fits = np.append(graph.fits, close.any(axis=1))
+    fits[indices[close]] = True
+    kinship = np.sort(cosines, axis=1)[:, -1 - max(1, indices.shape[1] // 9)]
+    return Graph(neighbours, fits, np.append(graph.kinship, kinship))
 
 
-def _meanings(documents: Sequence[Terms]) -> Floats | None:
-    vectors = np.array([each.meaning for each in documents if each.meaning is not None], np.float32)
-    return (
-        unit_rows(vectors - vectors.sum(axis=0) / (len(vectors) + _ORIGIN_DOCUMENTS))
-        if len(vectors)
-        else None
-    )
-
-
-def _across_languages(meanings: Floats, chinese: Flags) -> tuple[Floats, Floats]:
-    """Vectors whose product is the encoder's cosine times its share for that pair of languages."""
-    sides = [side[:, None] for side in (chinese, ~chinese) if side.any()]
-    shares = [np.where(side, _ENCODER_SHARE, _CROSS_LANGUAGE_SHARE).astype(np.float32) for side in sides]
-    return np.hstack([meanings * side for side in sides]), np.hstack([meanings * share for share in shares])
+def _similarity(vectors: Vectors, lsa_share: float) -> Similarity:
+    """The cosines by terms, in the LSA and by meaning, each with its share."""
+    by_terms = 1 - _ENCODER_SHARE if vectors.meanings.size else 1.0
+    queries, candidates = vectors.lsa, vectors.lsa * (by_terms * lsa_share)
+    if vectors.meanings.size:
+        # A text asks only in its own language's columns, and answers in each with that pair's share.
+        sides = [side[:, None] for side in (vectors.chinese, ~vectors.chinese) if side.any()]
+        shares = [np.where(side, _ENCODER_SHARE, _CROSS_LANGUAGE_SHARE).astype(np.float32) for side in sides]
+        queries = np.hstack([queries, *(vectors.meanings * side for side in sides)])
+        candidates = np.hstack([candidates, *(vectors.meanings * share for share in shares)])
+    return Similarity(vectors.tfidf, by_terms * (1 - lsa_share), queries, candidates, _FLOOR)
 
 
 def _dots(queries: Floats, candidates: Floats, neighbours: Ints) -> Floats:
-    """Each query's product with each of its neighbours (n, k), a few rows at a time to bound the memory."""
-    parts = [slice(first, first + 64) for first in range(0, len(queries), 64)]
+    """Each query's product with each of its neighbours (q, k), a few rows at a time to bound the memory."""
+    parts = [slice(first, first + 64) for first in range(0, len(queries) + 1, 64)]
     return np.concatenate([(candidates[neighbours[part]] @ queries[part, :, None])[..., 0] for part in parts])

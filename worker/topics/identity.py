@@ -7,9 +7,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from worker.model import Event
-from worker.numeric.kernels import Doubles, Longs
+from worker.numeric.kernels import Floats, Longs
 
 _SAME_SUBJECT = 0.3  # the cosine between two gists at which one cluster can continue another
+_SAME_GROWING = 0.5  # the same, if it has grown: a new subject would come in that way
 _WITNESSES = 3  # surviving documents, below which a topic is judged by its subject alone
 _REMNANT = 0.25  # of its peak size; a topic that has dwindled below this closes, and does not merge
 
@@ -18,7 +19,7 @@ class Lineage(NamedTuple):
     """Rows are the earlier topics, and columns the new clusters."""
 
     shared: Longs  # surviving documents that went from each to each
-    likeness: Doubles  # of their subjects
+    likeness: Floats  # of each earlier topic at its peak with each new one
     peaks: Longs  # the largest size that each earlier topic had
     sizes: Longs  # of the new clusters
 
@@ -26,11 +27,12 @@ class Lineage(NamedTuple):
 def heirs(lineage: Lineage) -> dict[int, int]:
     """For each new cluster that continues a topic, that topic's row, so that most documents keep their id."""
     shared, likeness = lineage.shared, lineage.likeness
-    survivors, inherited = shared.sum(axis=1, keepdims=True), shared.sum(axis=0, keepdims=True)
-    # A topic's id follows a good part of its documents, unless they are a stray few in another's cluster.
-    by_documents = (
-        (3 * shared >= survivors) & (shared > 0) & ((4 * shared >= inherited) | (likeness >= _SAME_SUBJECT))
-    )
+    survivors = shared.sum(axis=1, keepdims=True)
+    # An id follows a good part of its documents, but ends with its subject: strays must not carry it on.
+    needed = np.where(lineage.sizes > survivors, _SAME_GROWING, _SAME_SUBJECT)
+    intact = 4 * shared >= 3 * np.maximum(lineage.peaks[:, None], lineage.sizes)
+    on_subject = (likeness >= needed) | intact
+    by_documents = (3 * shared >= survivors) & (shared > 0) & on_subject
     by_subject = (survivors < _WITNESSES) & (likeness >= _SAME_SUBJECT)
     scores = np.where(by_documents | by_subject, shared + likeness, 0)
     rows, columns = linear_sum_assignment(scores, maximize=True)

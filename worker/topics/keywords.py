@@ -1,61 +1,84 @@
-"""The words that name a cluster."""
+"""The words that name a topic."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csc_array
 
-from worker.numeric.kernels import Ints, kernel
-from worker.numeric.labels import sizes_of
-from worker.numeric.sparse import by_class, parts, with_data
+from worker.numeric.kernels import Flags, Floats, Ints, Longs
+from worker.numeric.sparse import by_class, weigh, with_data
 from worker.text.phrases import EXAMPLES, whole_phrases
 from worker.text.terms import Terms
-from worker.topics.matrix import TermMatrix
+from worker.topics.vocabulary import Vocabulary
 
 KEYWORDS = 8
 
-_CANDIDATES = 24
+_CANDIDATES = 3 * KEYWORDS  # several words may turn out to be one phrase
+_UNSEEN_TEXTS = 20  # a word's rate outside a topic is taken as if so many more texts had it once between them
+# With so many short words in most texts, their language has no stop list. Fewer may be words such as flood.
+_UNLISTED = 5
 
 
-def keywords(documents: Sequence[Terms], matrix: TermMatrix, labels: Ints) -> list[list[str]]:
-    """Words that are frequent in a cluster and rare outside it. A cluster with no common word gets none."""
-    k, n, words = int(labels.max()) + 1, len(labels), matrix.words
-    sizes = sizes_of(labels, k)
-    sums = by_class(words, labels, k)
-    having = by_class(with_data(words, np.sign(words.data)), labels, k)  # with the same entries as `sums`
-    candidates = np.full((k, _CANDIDATES), -1, np.int32)
-    for cluster, size in enumerate(sizes):
-        row = slice(sums.indptr[cluster], sums.indptr[cluster + 1])
-        terms, weight, inside = sums.indices[row], sums.data[row], having.data[row]
-        outside = (matrix.frequencies[terms] - inside + 1) / (n - size + 20)
-        scores = weight * np.log1p(inside / size / outside) ** 1.5 * np.where(inside > 1, 1, 0.01)
-        best = np.argpartition(-scores, min(_CANDIDATES, len(scores)) - 1)[:_CANDIDATES]
-        best = best[np.argsort(-scores[best], kind="stable")]
-        candidates[cluster, : len(best)] = terms[best]
-    _, columns, starts = parts(matrix.counts)
-    examples = _examples(starts, columns, matrix.places, labels, candidates, len(matrix.ids))
-    return [
-        whole_phrases(([(documents[row], at) for row, at in word if row >= 0] for word in each), KEYWORDS)
-        for each in examples.tolist()
+class Keywords(NamedTuple):
+    words: list[str]
+    quoted: set[Terms]  # the texts that they were read from
+
+    def are_in(self, present: Container[Terms]) -> bool:
+        """Whether each is still written in a text that is present."""
+        left = [text.text for text in self.quoted if text in present]
+        return len(left) == len(self.quoted) or all(any(word in text for text in left) for word in self.words)
+
+
+def keywords(vocabulary: Vocabulary, topics: Sequence[Sequence[Terms]]) -> list[Keywords]:
+    """For each topic's texts, the words that are frequent there and rare elsewhere in the vocabulary's.
+
+    A word's spelling and setting are read from the first texts that have it.
+    """
+    texts, sizes = [text for topic in topics for text in topic], [len(topic) for topic in topics]
+    tf, labels = vocabulary.tf(texts), np.repeat(np.arange(len(topics), dtype=np.int32), sizes)
+    _, binding = vocabulary.common_words(texts)
+    binding &= 2 * vocabulary.frequencies > vocabulary.texts
+    naming = vocabulary.is_word & ~(binding & (binding.sum() >= _UNLISTED))
+    words = weigh(tf, naming.astype(np.float32))
+    sums = by_class(words, labels, len(topics))
+    having = by_class(
+        with_data(words, np.sign(words.data)), labels, len(topics)
+    )  # with the entries of `sums`
+    candidates = [
+        _best(vocabulary, sums.indices[start:end], sums.data[start:end], having.data[start:end], size)
+        for (start, end), size in zip(pairwise(sums.indptr), sizes, strict=True)
     ]
+    wanted, columns = np.unique(np.concatenate(candidates), return_inverse=True)
+    entries = with_data(tf, np.arange(tf.nnz, dtype=np.int32))[:, wanted].tocsc()
+    entries.data -= tf.indptr[entries.indices]
+
+    result = []
+    edges = np.cumsum([0, *map(len, candidates)])
+    for topic, (start, end) in enumerate(pairwise(edges)):
+        quoted: set[Terms] = set()
+        examples = _examples(texts, entries, columns[start:end], labels == topic, quoted)
+        result.append(Keywords(whole_phrases(examples, KEYWORDS), quoted))
+    return result
 
 
-@kernel
-def _examples(starts: Ints, columns: Ints, places: Ints, labels: Ints, candidates: Ints, terms: int) -> Ints:
-    """For each candidate of each cluster, a few pairs of a member and the word's place in its `Terms`."""
-    k, width = candidates.shape
-    examples, taken = np.full((k, width, EXAMPLES, 2), -1, np.int32), np.zeros((k, width), np.int64)
-    ranks, current = np.full(terms + 1, -1, np.int32), -1
-    for row in np.argsort(labels, kind="mergesort"):
-        if labels[row] != current:
-            ranks[candidates[current]], current = -1, labels[row]
-            ranks[candidates[current]] = np.arange(width)
-        for entry in range(starts[row], starts[row + 1]):
-            rank = ranks[columns[entry]]
-            if rank >= 0:
-                # A reservoir, so that the examples come from all over the cluster.
-                seen = taken[current, rank]
-                slot = seen if seen < EXAMPLES else (entry * 2654435761 >> 8) % (seen + 1)
-                if slot < EXAMPLES:
-                    examples[current, rank, slot, 0], examples[current, rank, slot, 1] = row, places[entry]
-                taken[current, rank] += 1
-    return examples
+def _best(vocabulary: Vocabulary, terms: Ints, weight: Floats, inside: Floats, size: int) -> Ints:
+    """A topic's candidates, best first, from each word's summed weight and number of texts there."""
+    outside = (vocabulary.frequencies[terms] - inside + 1) / (vocabulary.texts - size + _UNSEEN_TEXTS)
+    # A word that is as common elsewhere names nothing, and one of a single text only if there is no other.
+    scores = weight * np.maximum(np.log(inside / size / outside), 0.01) ** 1.5 * np.where(inside > 1, 1, 1e-4)
+    best = np.argpartition(-scores, min(_CANDIDATES, len(scores)) - 1)[:_CANDIDATES]
+    return np.asarray(terms[best[np.lexsort((vocabulary.ids[terms[best]], -scores[best]))]])
+
+
+def _examples(
+    texts: Sequence[Terms], places: csc_array, columns: Longs, members: Flags, quoted: set[Terms]
+) -> Iterator[list[tuple[Terms, int]]]:
+    """A few occurrences of each word among the members. `places` has its place in each text's `ids`."""
+    for column in columns:
+        entries = slice(places.indptr[column], places.indptr[column + 1])
+        rows, where = places.indices[entries], places.data[entries]
+        found = [(texts[rows[each]], int(where[each])) for each in np.flatnonzero(members[rows])[:EXAMPLES]]
+        quoted.update(text for text, _ in found)
+        yield found

@@ -3,14 +3,14 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Flags, Floats
+from worker.numeric.kernels import Floats
 from worker.numeric.tsne import Phase, embed
 
 # Exaggeration stays on to the end, which leaves the topics round and apart, as K-means needs them.
-_COLD, _WARM = (Phase(30, 12.0, 0.5), Phase(90, 2.7, 0.8)), (Phase(30, 2.7, 0.8),)
-_GATHERING = 5
+_COLD, _WARM = (Phase(30, 12.0, 0.5), Phase(90, 2.7, 0.8)), (Phase(16, 2.7, 0.8),)
+_GATHERING = 5  # links across which a place can pass to a newcomer
 _WARM_SHARE = 0.5  # of the documents must have a place already
-_START_RADIUS = 1e-2
+_START_RADIUS = 1e-2  # far below the distance at which points repel
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
@@ -30,13 +30,14 @@ def draw_map(p: csr_array, lsa: Floats, before: Floats) -> Floats:
     return embed(p, _START_RADIUS * (shape / max(float(shape.std()), 1e-6) + noise / 10), _COLD)
 
 
-def with_rim(points: Floats, linked: Flags) -> Floats:
-    """All the documents' places: those that have no neighbour stand in a ring around the map."""
-    radius = 1.1 * float(np.hypot(*points.T).max()) if len(points) else 1.0
-    angles = np.arange(len(linked)) * _GOLDEN_ANGLE
-    result = (radius * np.column_stack([np.cos(angles), np.sin(angles)])).astype(np.float32)
-    result[linked] = points
-    return np.asarray(result, np.float32)
+def on_rim(points: Floats, beyond: float = 1.1) -> Floats:
+    """The map (n, 2), with the texts that have no place in a ring at so many times its radius."""
+    placed = ~np.isnan(points[:, 0])
+    centre = points[placed].sum(axis=0) / max(placed.sum(), 1)
+    radius = beyond * float(np.hypot(*(points[placed] - centre).T).max(initial=0)) or 1.0
+    angles, result = np.flatnonzero(~placed) * _GOLDEN_ANGLE, points.copy()
+    result[~placed] = centre + radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return result
 
 
 def aligned(points: Floats, sources: Floats, targets: Floats) -> Floats:

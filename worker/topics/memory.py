@@ -12,18 +12,20 @@ VERSION = 1
 class Topic(Struct, frozen=True):
     id: str
     first_seen: str
-    size: int
-    peak: int
-    share: float  # of the window's documents, reprints aside
-    surging: bool
-    centre: tuple[float, float]
-    gist: Gist  # its term ids are hashes, so a change of the hash needs a new VERSION
+    size: int = 0
+    peak: int = 0  # its largest size
+    share: float = 0.0  # of the window's documents, reprints aside
+    surging: bool = False
+    centre: tuple[float, float] = (0.0, 0.0)  # on the map
+    gist: Gist = []  # its term ids are hashes, so a change of the hash needs a new VERSION
+    subject: Gist = []  # its gist at its peak, unless that is now
 
 
 class Memory(Struct, frozen=True):
     version: int = VERSION
     issued: int = 0  # ids so far; none is ever used again
-    topics: list[Topic] = field(default_factory=list, name="stories")  # as format 1 calls them
+    topics: list[Topic] = field(default_factory=list, name="stories")  # as they were called when first stored
+    last_arrival: float = 0.0  # the time of the last window that had a new document
 
 
 class _Header(Struct):

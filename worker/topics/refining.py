@@ -1,71 +1,59 @@
-"""Corrects the map's borders in term space. Two dimensions cannot put every document beside its like."""
+"""Corrects the map's borders in term space. Two dimensions cannot put every text beside its like."""
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import softmax
 
-from worker.numeric.kernels import Floats, Ints, kernel
-from worker.numeric.sparse import Sparse, by_class, parts
+from worker.numeric.kernels import Flags, Floats, Ints, kernel
+from worker.numeric.sparse import MOST_DENSE, Sparse, by_class, compact, parts
 from worker.numeric.threads import over_rows
 
-_SMOOTHING = 1.5  # the window's own term distribution, in units of an average cluster's mass
-_SHARPNESS = 4.5  # the weight of the terms' evidence against the neighbours' vote
-_VOTE_FLOOR = 0.02
-_INERTIA = 1.0  # added to the log odds of the cluster that a document was in before
-
-Beliefs = tuple[Ints, Floats]  # each text's topic, and the probability of it
-Model = tuple[
-    Sparse, Floats, Floats, Floats
-]  # masses by term, their gains, the background, each topic's mass
+_SMOOTHING = 1.2  # the window's own term distribution, in units of an average topic's mass
+_SHARPNESS = 3.5  # the weight of the terms' evidence against the neighbours' vote
+_VOTE_FLOOR = 0.02  # so that terms can outvote all the neighbours
+_INERTIA = 1.0  # added to the log odds of the topic that a text was in before
+SURE = 0.95  # a text with this probability is not looked at again; one with less than 1 − SURE has none
 
 
-def refine(tfidf: csr_array, p: csr_array, labels: Ints, before: Ints, rounds: int) -> Beliefs:
-    """Moves each text to the likeliest topic, and gives the probability of that topic. All arrays are (n,).
+def refine(
+    tfidf: csr_array, p: csr_array, labels: Ints, leaning: Ints, doubtful: Flags, rounds: int
+) -> tuple[Ints, Floats]:
+    """Each text's likeliest topic, and the probability of that. All arrays are (n,).
 
-    The likelihood is naive Bayes with the text left out of its own topic, times the share of its
-    neighbours that are there. `before` has the topic that each text leans to, or −1.
+    The likelihood is naive Bayes with the text left out, times the share of its neighbours that are in the
+    topic. A text counts in each topic by its probability, so an early mistake does not harden.
+    Only `doubtful` texts can move. `leaning` has the topic that each was in before, or −1.
     """
-    n, k = len(labels), int(labels.max()) + 1
-    background = tfidf.sum(axis=0) * np.float32(_SMOOTHING / k) + np.float32(1e-20)
-    confidence = np.ones(n, np.float32)
+    k, rows = int(labels.max()) + 1, np.flatnonzero(doubtful)
+    tfidf = compact(tfidf, MOST_DENSE // k)[0]
+    beliefs = np.eye(k, dtype=np.float32)[labels]
+    masses = by_class(tfidf, labels, k).T.toarray(order="C")
+    masses += (masses @ np.full(k, _SMOOTHING / k, np.float32))[:, None]
     for _ in range(rounds):
-        masses = by_class(tfidf, labels, k, confidence).tocsc()
-        gains = np.log1p(masses.data / np.repeat(background, np.diff(masses.indptr)))
-        model = (parts(masses), gains, background, masses.sum(axis=1))
-        odds = np.zeros((n, k), np.float32)
-        over_rows(_log_odds, n, parts(tfidf), parts(p), model, (labels, confidence), odds)
-        odds[np.arange(n), before] += _INERTIA * (before >= 0)
-        labels, confidence = odds.argmax(axis=1).astype(np.int32), softmax(odds, axis=1).max(axis=1)
-    return labels, confidence
+        texts, held, votes = tfidf[rows], beliefs[rows], p[rows] @ beliefs
+        lengths = texts.sum(axis=1)[:, None] + 1e-20
+        evidence = texts @ np.log(masses)
+        over_rows(_leave_out, len(rows), parts(texts), masses, held, evidence)
+        odds = _SHARPNESS * (
+            evidence / lengths - np.log(np.ones(len(masses), np.float32) @ masses - lengths * held + 1e-6)
+        )
+        odds += np.log(votes / (votes.sum(axis=1, keepdims=True) + 1e-30) + _VOTE_FLOOR)
+        odds += _INERTIA * (leaning[rows, None] == np.arange(k))
+        likely = np.exp(odds - odds.max(axis=1, keepdims=True))
+        likely /= likely.sum(axis=1, keepdims=True)
+        likely *= likely >= np.minimum(likely.max(axis=1, keepdims=True), 1 - SURE)
+        masses += texts.T @ (likely - held)
+        beliefs[rows] = likely
+        rows = rows[likely.max(axis=1) < SURE]
+    return beliefs.argmax(axis=1).astype(np.int32), beliefs.max(axis=1)
 
 
 @kernel
-def _log_odds(
-    first: int, last: int, rows: Sparse, graph: Sparse, model: Model, beliefs: Beliefs, odds: Floats
-) -> None:
-    (weights, terms, row_starts), (links, neighbours, graph_starts) = rows, graph
-    ((masses, owners, term_starts), gains, background, totals), (labels, confidence) = model, beliefs
-    smoothing, votes, one = 0.0, np.zeros(len(totals), np.float32), np.float32(1)
-    for term in range(len(background)):
-        smoothing += background[term]
+def _leave_out(first: int, last: int, rows: Sparse, masses: Floats, held: Floats, evidence: Floats) -> None:
+    """Takes out of the evidence (rows, k) what each row has itself added to the masses (terms, k)."""
+    weights, terms, starts = rows
     for row in range(first, last):
-        scores, own, length, without, cast = odds[row], labels[row], np.float32(1e-20), np.float32(0), 1e-30
-        for entry in range(row_starts[row], row_starts[row + 1]):
-            term, weight, mass = terms[entry], weights[entry], np.float32(0)
-            for place in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
-                scores[np.uint32(owners[place])] += weight * gains[place]
-                mass += masses[place] * (owners[place] == own)
-            without += weight * np.log(
-                one + max(mass - weight * confidence[row], np.float32(0)) / background[term]
-            )
-            length += weight
-        scores[own] = without
-        for place in range(graph_starts[row], graph_starts[row + 1]):
-            vote = links[place] * confidence[neighbours[place]]
-            votes[labels[neighbours[place]]] += vote
-            cast += vote
-        for topic in range(len(totals)):
-            total = totals[topic] - (length * confidence[row] if topic == own else 0)
-            evidence = scores[topic] / length - np.log(total + smoothing)
-            scores[topic] = _SHARPNESS * evidence + np.log(votes[topic] / cast + _VOTE_FLOOR)
-            votes[topic] = 0
+        for topic in range(held.shape[1]):
+            if held[row, topic]:
+                for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+                    own = weights[entry] * held[row, topic] / masses[np.uint32(terms[entry]), topic]
+                    evidence[row, topic] += weights[entry] * np.log(np.float32(1) - own)

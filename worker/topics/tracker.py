@@ -1,22 +1,29 @@
-"""One feed's topics, from window to window."""
+"""One feed's topics, from window to window, in three steps: represent, partition, describe."""
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count, repeat
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from worker.model import Cluster, Document, Event, Placement, iso_time
-from worker.numeric.kernels import Floats, Ints
+from worker.numeric.kernels import Floats, Ints, all_cores
+from worker.numeric.labels import centres, lookup, sizes_of
+from worker.numeric.repulsion import load_grid
+from worker.settings import ClusterSettings
 from worker.text.terms import Terms
-from worker.text.texts import Reviewed
+from worker.text.texts import Reviewed, review_documents
+from worker.topics.describe import Description, Shown, describe
 from worker.topics.memory import Memory, decode
-from worker.topics.partition import Prior
-from worker.topics.pipeline import Clustering, cluster_terms
+from worker.topics.placing import Partition
 from worker.topics.profiles import Profiles
+from worker.topics.represent import Space, represent
+from worker.topics.settling import Settled, settle
 from worker.topics.stopwatch import Stopwatch
-from worker.topics.tracking import Tracked, track
+from worker.topics.surges import FRESH_SECONDS, surging
 
 
 class Members(NamedTuple):
@@ -40,103 +47,141 @@ class TopicWindow(NamedTuple):
     renew_at: float | None  # when time alone will outdate it
 
 
-class _Last(NamedTuple):
-    """The last window. It is replaced whole, so that `assign` never sees half of a new one."""
-
-    memory: Memory
-    profiles: Profiles
-    places: dict[str, tuple[str | None, float, float]]  # each document's topic, x and y
-    keys: frozenset[str] | None  # unknown after `restore`
-
-
 class Topics:
-    """`assign` may run in one thread while `step` runs in another."""
+    """`assign` may run in one thread while `step` runs in another. After a failed `step`, call `restore`."""
 
     def __init__(self, count: int | None) -> None:
         self._count = count
         self.restore(None, [])
 
+    @staticmethod
+    def warm_up() -> None:
+        """Compiles or loads the kernels, so that the first real window is as quick as the rest."""
+        documents = [Document(str(i), text=f"a{i % 7} b{i % 11} c{i % 23}") for i in range(40)]
+        keys, stories = [each.id for each in documents], np.arange(len(documents), dtype=np.int32)
+        texts = review_documents(documents, ClusterSettings())
+        Topics(None).step(Members(keys, documents, texts, stories, [0.0] * len(keys)), 0.0)
+        load_grid()
+
     def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
         """Goes back to a published window, or to none."""
         known = decode(memory) if memory else Memory()
-        profiles = Profiles.from_gists([topic.gist for topic in known.topics])
-        self._last = _Last(
-            known, profiles, {each.id: (each.cluster, each.x, each.y) for each in documents}, None
+        label_of = _labels(known)
+        parts = Partition(
+            np.array([label_of.get(each.cluster, -1) for each in documents], np.int32),
+            np.array([each.confidence for each in documents], np.float32),
+            np.array([(each.x, each.y) for each in documents], np.float32).reshape(-1, 2),
         )
+        # This is replaced whole, so that `assign` never sees half of a new window.
+        self._settled = Settled.of(known, Profiles.from_gists([each.gist for each in known.topics]), parts)
+        self._rows = {each.id: row for row, each in enumerate(documents)}  # by key, once there is a space
+        self._arrived = np.full(len(documents), known.last_arrival)  # the time of each one's first window
+        self._space: Space | None = None
+        self._descriptions: dict[str, Description] = {}
 
     def memory(self) -> bytes:
         """What `restore` needs beside the last window's documents: versioned JSON of bounded size."""
-        return msgspec.json.encode(self._last.memory)
+        return msgspec.json.encode(self._settled.memory)
 
     def assign(self, terms: Sequence[Terms]) -> list[tuple[str | None, float]]:
         """Each text's nearest topic of the last window, or None, with the confidence."""
-        last = self._last
+        last = self._settled
         labels, confidence = last.profiles.assign(terms)
-        ids = [*(topic.id for topic in last.memory.topics), None]
-        return [(ids[label], sure) for label, sure in zip(labels.tolist(), confidence.tolist(), strict=True)]
+        return list(zip(_ids(last.memory, labels), confidence.tolist(), strict=True))
 
+    @all_cores()
     def step(self, members: Members, now: float) -> TopicWindow:
         """Clusters the next window, starting from the last."""
-        last, terms = self._last, members.texts.terms
-        placed = [last.places.get(document.id) for document in members.documents]
-        rows: dict[str | None, int] = {topic.id: row for row, topic in enumerate(last.memory.topics)}
-        survivors = Prior(
-            np.array([rows.get(each[0], -1) if each else -1 for each in placed], np.int32),
-            np.array([each[1:] if each else (np.nan, np.nan) for each in placed], np.float32).reshape(-1, 2),
-        )
-        new = np.array([each is None for each in placed], bool)
+        last, watch = self._settled, Stopwatch()
+        if not members.keys:
+            self.restore(msgspec.json.encode(replace(last.memory, topics=[])), [])
+            events = [Event("closed", [topic.id], []) for topic in last.memory.topics]
+            return TopicWindow([], [], *Partition.blank(0)[1:], events, 0.0, {}, None)
+        # A correction has a new key. It may be about something else, so it starts afresh.
+        names = members.keys if self._space else [each.id for each in members.documents]
+        earlier = np.fromiter(map(self._rows.get, names, repeat(-1)), np.int32, len(names))
+        self._rows, self._arrived = dict(zip(members.keys, count())), np.append(self._arrived, now)[earlier]
 
-        # A correction may be about something else, so it starts afresh, like a new document.
-        unread = new if last.keys is None else np.array([key not in last.keys for key in members.keys], bool)
-        start = Prior(survivors.labels.copy(), np.where(unread[:, None], np.float32("nan"), survivors.points))
-        start.labels[unread] = last.profiles.assign([terms[row] for row in np.flatnonzero(unread).tolist()])[
-            0
+        space = self._space = represent(members.texts, self._space, watch)
+        settled, events = settle(last, earlier, space, members.stories, self._count, iso_time(now), watch)
+        watch.lap("kmeans")
+        memory, renew_at = self._measured(settled, space, earlier, now)
+        clusters = self._described(settled, memory, space, earlier, members)
+        watch.lap("keywords")
+
+        self._settled = settled._replace(memory=memory)
+        pairs = zip(settled.memory.topics, memory.topics, strict=True)
+        events += [Event("surging", [new.id], [new.id]) for old, new in pairs if new.surging > old.surging]
+        clusters.sort(key=lambda cluster: (-cluster.size, len(cluster.id), cluster.id))
+        labels, confidence, points = settled.parts
+        ids = _ids(memory, labels)
+        return TopicWindow(clusters, ids, confidence, points, events, settled.quality, watch.stages, renew_at)
+
+    def _measured(
+        self, settled: Settled, space: Space, earlier: Ints, now: float
+    ) -> tuple[Memory, float | None]:
+        """The memory with the topics' new sizes and surges, and the time at which silence ends a surge."""
+        topics, (labels, _, points), originals = settled.memory.topics, settled.parts, np.sort(space.first)
+        own, stale_at = labels[originals], self._arrived[originals] + FRESH_SECONDS
+        counts = int((earlier[originals] < 0).sum()), int((now < stale_at).sum())
+        usual, already = (
+            np.array([each.share for each in topics]),
+            np.array([each.surging for each in topics], bool),
+        )
+        # A feed's first topics have nothing to be compared with.
+        surges = surging(own, *counts, usual, already) & (self._settled.memory.issued > 0)
+        middles = centres(points, labels, len(topics)).astype(np.float64).round(3)
+        columns = [each.tolist() for each in (sizes_of(labels), sizes_of(own) / len(own), surges, middles)]
+        measured = [
+            replace(topic, size=size, peak=max(size, topic.peak), share=share, surging=surge, centre=(x, y))
+            for topic, size, share, surge, (x, y) in zip(topics, *columns, strict=True)
+        ]
+        renew_at = min(
+            (float(stale_at[own == label].max()) for label in np.flatnonzero(surges)), default=None
+        )
+        return replace(settled.memory, topics=measured, last_arrival=float(self._arrived.max())), renew_at
+
+    def _described(
+        self, settled: Settled, memory: Memory, space: Space, earlier: Ints, members: Members
+    ) -> list[Cluster]:
+        """The topics as they are published. `settled` has their last sizes, and `memory` the new ones."""
+        labels, label_of, last = settled.parts.labels, _labels(memory), self._settled
+        heirs = np.array([label_of.get(topic.id, -1) for topic in last.memory.topics])
+        stayed = sizes_of(labels[labels == lookup(heirs, lookup(last.parts.labels, earlier))], len(label_of))
+        pairs = list(zip(settled.memory.topics, memory.topics, strict=True))
+        changes = [
+            max(old.size, new.size) - int(kept) for (old, new), kept in zip(pairs, stayed, strict=True)
+        ]
+        shown = Shown(
+            lambda row: members.texts.terms[space.first[row]].title, np.array(members.times)[space.first]
+        )
+        before = [self._descriptions.get(topic.id) for topic in memory.topics]
+        descriptions = describe(space, settled.parts.take(space.first), shown, before, changes)
+        self._descriptions = {topic.id: each for topic, each in zip(memory.topics, descriptions, strict=True)}
+
+        reporting = set(zip(labels.tolist(), [each.source for each in members.documents], strict=True))
+        sources = Counter(label for label, source in reporting if source)
+        return [
+            Cluster(
+                id=new.id,
+                size=new.size,
+                keywords=keywords.words,
+                headline=shown.title(space.row_of[central[0]]).strip() or " ".join(keywords.words),
+                representatives=[members.documents[space.first[space.row_of[text]]].id for text in central],
+                first_seen=new.first_seen,
+                growth=new.size - old.size,
+                sources=sources[label],
+                surging=new.surging,
+            )
+            for label, ((old, new), (keywords, _, central)) in enumerate(
+                zip(pairs, descriptions, strict=True)
+            )
         ]
 
-        watch = Stopwatch()
-        clustering = cluster_terms(members.texts, self._count, watch, start, members.stories)
-        original = np.zeros(len(new), bool)
-        original[np.unique(members.texts.fullest, return_index=True)[1]] = True
-        tracked = track(last.memory, clustering, survivors, new, original, iso_time(now))
-        names = [*(topic.id for topic in tracked.memory.topics), None]
-        ids = [names[label] for label in clustering.partition.labels.tolist()]
-        xs, ys = tracked.points.T.astype(np.float64).round(4).tolist()
-        places = dict(
-            zip((each.id for each in members.documents), zip(ids, xs, ys, strict=True), strict=True)
-        )
-        self._last = _Last(tracked.memory, clustering.profiles, places, frozenset(members.keys))
-        return TopicWindow(
-            _clusters(members, ids, clustering, tracked),
-            ids,
-            clustering.partition.confidence,
-            tracked.points,
-            tracked.events,
-            clustering.quality,
-            watch.stages,
-            None,
-        )
+
+def _labels(memory: Memory) -> dict[str | None, int]:
+    return {topic.id: label for label, topic in enumerate(memory.topics)}
 
 
-def _clusters(
-    members: Members, ids: Sequence[str | None], clustering: Clustering, tracked: Tracked
-) -> list[Cluster]:
-    pairs = {(id_, each.source) for id_, each in zip(ids, members.documents, strict=True) if each.source}
-    sources = Counter(id_ for id_, _ in pairs)
-    rows = zip(
-        tracked.memory.topics, clustering.keywords, clustering.representatives, tracked.growth, strict=True
-    )
-    clusters = [
-        Cluster(
-            id=topic.id,
-            size=topic.size,
-            keywords=keywords,
-            headline=members.texts.terms[central[0]].title.strip() or " ".join(keywords),
-            representatives=[members.documents[row].id for row in central],
-            first_seen=topic.first_seen,
-            growth=growth,
-            sources=sources[topic.id],
-            surging=topic.surging,
-        )
-        for topic, keywords, central, growth in rows
-    ]
-    return sorted(clusters, key=lambda cluster: (-cluster.size, len(cluster.id), cluster.id))
+def _ids(memory: Memory, labels: Ints) -> list[str | None]:
+    return list(np.array([*(topic.id for topic in memory.topics), None], object)[labels])

@@ -1,87 +1,57 @@
-"""Carries the topics of one window over to the clusters of the next."""
+"""Carries the ids of one window's topics over to a new partition."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from worker.model import Event
-from worker.numeric.kernels import Flags, Floats
-from worker.numeric.labels import centres, overlaps, sizes_of
+from worker.numeric.kernels import Floats, Ints
+from worker.numeric.labels import overlaps, sizes_of
 from worker.topics import identity
 from worker.topics.layout import aligned
 from worker.topics.memory import Memory, Topic
-from worker.topics.partition import Prior
-from worker.topics.pipeline import Clustering
-from worker.topics.profiles import Profiles
-from worker.topics.surges import surging
+from worker.topics.placing import Partition
+from worker.topics.profiles import Profiles, likeness
 
-_GIST_TERMS, _ALL_GIST_TERMS = 100, 3000  # for one topic, and for all together
-_LEAST_GIST_TERMS = 20
+_GIST_TERMS, _LEAST_GIST_TERMS = 100, 20  # for one topic
+_ALL_GIST_TERMS = 3000  # for all together, as they are stored with every window
 
 
 class Tracked(NamedTuple):
-    memory: Memory  # its topics are in the order of the clustering's labels
+    memory: Memory  # its topics are in the order of the new labels, and still have their last sizes
     events: list[Event]
-    points: Floats  # the map, turned to match the last one
-    growth: list[int]
+    points: Floats  # (n, 2) the map, turned to match the last one
 
 
-def track(
-    last: Memory, clustering: Clustering, survivors: Prior, new: Flags, original: Flags, time: str
-) -> Tracked:
-    """`survivors` has labels and places only for the documents that were in the last window."""
-    labels, k = clustering.partition.labels, len(clustering.keywords)
-    sizes = sizes_of(labels, k)
-    gists = clustering.profiles.gists(
-        int(np.clip(_ALL_GIST_TERMS // max(k, 1), _LEAST_GIST_TERMS, _GIST_TERMS))
+def track(last: Memory, before: Partition, after: Partition, profiles: Profiles, time: str) -> Tracked:
+    """Names the topics of `after`. Both partitions are of its documents; new ones are blank `before`."""
+    sizes = sizes_of(after.labels)
+    gists = profiles.gists(
+        int(np.clip(_ALL_GIST_TERMS // max(len(sizes), 1), _LEAST_GIST_TERMS, _GIST_TERMS))
     )
     lineage = identity.Lineage(
-        overlaps(survivors.labels, labels, (len(last.topics), k)),
-        Profiles.from_gists([topic.gist for topic in last.topics]).likeness(Profiles.from_gists(gists)),
+        overlaps(before.labels, after.labels, (len(last.topics), len(sizes))),
+        likeness([topic.subject or topic.gist for topic in last.topics], gists),
         np.array([topic.peak for topic in last.topics], np.int64),
         sizes,
     )
-    heirs = identity.heirs(lineage)
-    before = [last.topics[heirs[cluster]] if cluster in heirs else None for cluster in range(k)]
-    newborn = [cluster for cluster in np.argsort(-sizes, kind="stable").tolist() if cluster not in heirs]
-    names = {cluster: f"c{number}" for number, cluster in enumerate(newborn, last.issued + 1)}
-    ids = [old.id if old else names[cluster] for cluster, old in enumerate(before)]
-
-    shares = sizes_of(labels[original], k) / max(original.sum(), 1)
-    already = np.array([bool(old and old.surging) for old in before], bool)
-    usual = np.array([old.share if old else 0.0 for old in before])
-    # The first window has nothing to be compared with.
-    surges = surging(labels[original], int(new[original].sum()), usual, already) & bool(last.issued)
-
-    points = _steadied(clustering, survivors, before)
-    middles = centres(points, labels, k).astype(np.float64).round(3).tolist()
-    topics = [
-        Topic(
-            id=ids[cluster],
-            first_seen=old.first_seen if old else time,
-            size=int(sizes[cluster]),
-            peak=max(int(sizes[cluster]), old.peak if old else 0),
-            share=float(shares[cluster]),
-            surging=bool(surges[cluster]),
-            centre=(middles[cluster][0], middles[cluster][1]),
-            gist=gists[cluster],
-        )
-        for cluster, old in enumerate(before)
+    topics = {label: last.topics[row] for label, row in identity.heirs(lineage).items()}
+    newborn = [label for label in np.argsort(-sizes, kind="stable").tolist() if label not in topics]
+    topics |= {label: Topic(f"c{number}", time) for number, label in enumerate(newborn, last.issued + 1)}
+    named = [
+        replace(topic, gist=gist, subject=[] if size > topic.peak else topic.subject or topic.gist)
+        for (_, topic), gist, size in zip(sorted(topics.items()), gists, sizes, strict=True)
     ]
-    events = identity.events(lineage, [topic.id for topic in last.topics], ids)
-    events += [
-        Event("surging", [ids[cluster]], [ids[cluster]]) for cluster in np.flatnonzero(surges & ~already)
-    ]
-    growth = [topic.size - (old.size if old else 0) for topic, old in zip(topics, before, strict=True)]
-    return Tracked(Memory(issued=last.issued + len(newborn), topics=topics), events, points, growth)
+    events = identity.events(lineage, [topic.id for topic in last.topics], [topic.id for topic in named])
+    memory = replace(last, issued=last.issued + len(newborn), topics=named)
+    return Tracked(memory, events, _steadied(after.points, before.points, after.labels, named))
 
 
-def _steadied(clustering: Clustering, survivors: Prior, before: Sequence[Topic | None]) -> Floats:
+def _steadied(points: Floats, targets: Floats, labels: Ints, topics: list[Topic]) -> Floats:
     """Aligns the map on its surviving documents or, if there are too few, on the centres of its topics."""
-    targets = survivors.points
     if (~np.isnan(targets[:, 0])).sum() < 3:
-        middles = [old.centre if old else (np.nan, np.nan) for old in [*before, None]]
-        targets = np.array(middles, np.float32)[clustering.partition.labels]
+        middles = [topic.centre if topic.size else (np.nan, np.nan) for topic in topics]
+        targets = np.array([*middles, (np.nan, np.nan)], np.float32)[labels]
     known = ~np.isnan(targets[:, 0])
-    return aligned(clustering.partition.points, clustering.partition.points[known], targets[known])
+    return aligned(points, points[known], targets[known])

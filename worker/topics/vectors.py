@@ -1,20 +1,22 @@
 """From term counts to the vectors that texts are compared by."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Floats, Ints
+from worker.numeric.kernels import Flags, Floats, Ints
 from worker.numeric.kmeans import kmeans
-from worker.numeric.lsa import lsa, random_basis, unit_rows
-from worker.numeric.sparse import strongest
-from worker.topics.matrix import TermMatrix
+from worker.numeric.lsa import Axes, lsa, unit_rows
+from worker.numeric.sparse import stacked, strongest, with_data
+from worker.text.terms import Terms
 from worker.topics.selection import f_weights
+from worker.topics.vocabulary import Vocabulary
 
-_TERMS = 128  # of a text, the strongest. The rest add time, and nothing to the topics
-_CLASSES, _CLASS_SIZE = 12, 20  # provisional ones, for f; they need only be roughly right
-_CLASS_DIMENSIONS = 32
+_TERMS, _LEADING_WORDS = 128, 32  # of a text, the strongest. The rest add time, and nothing to the topics
+_CLASSES, _CLASS_SIZE, _CLASS_DIMENSIONS = 12, 20, 32  # provisional classes need only be roughly right
+_ORIGIN_TEXTS = 20  # the mean meaning is taken as if the window also had this many blank texts
 
 # Selection is strongest for articles. In a headline one word decides the provisional class, so f would
 # only reinforce that guess. The strength rises between these two numbers of shared words in a text.
@@ -22,29 +24,83 @@ _STRENGTH, _LEAST_STRENGTH = 0.45, 0.05
 _FEW_WORDS, _MANY_WORDS = 15, 100
 
 
+class Batch(NamedTuple):
+    """The n texts that have just been added to a vocabulary."""
+
+    tf: csr_array  # (n, terms)
+    shared: Flags  # (terms,) the others link nothing, and are left out
+    idf: Floats  # (terms,)
+    is_word: Flags  # (terms,)
+    meanings: Floats  # (n, d) from the encoder; without one, d is 0
+    chinese: Flags  # (n,)
+
+
+class Weighting(NamedTuple):
+    """What is learned from a whole window, and then serves for later texts until it has drifted."""
+
+    gains: Floats  # (terms so far,) from selection; a later term has 1
+    axes: Axes
+    origin: Floats  # (d,) the mean meaning
+
+    def weights(self, idf: Floats) -> Floats:
+        return np.append(idf[: len(self.gains)] * self.gains, idf[len(self.gains) :])
+
+
 class Vectors(NamedTuple):
-    weights: Floats  # (terms,)
-    tfidf: csr_array  # (n, terms) with unit rows
+    """Of n texts. All rows have unit length."""
+
+    tfidf: csr_array  # (n, terms)
+    words: csr_array  # (n, terms) the leading words, without IDF, which hides what a window has in common
     lsa: Floats  # (n, 64)
+    meanings: Floats  # (n, d)
+    chinese: Flags  # (n,)
+    share: Floats  # (n,) the length that `tfidf` would have if unshared terms counted towards the unit
+
+    def after(self, earlier: "Vectors", kept: Flags) -> "Vectors":
+        """These rows, below the kept ones of `earlier`."""
+        return Vectors(*(stacked(old, kept, new) for old, new in zip(earlier, self, strict=True)))
 
 
-def weighted(matrix: TermMatrix, weights: Floats, earlier: Vectors | None = None) -> Vectors:
-    """The texts under these term weights. The LSA starts from the `earlier` one, if there is one."""
-    tfidf = strongest(matrix.tf, weights, _TERMS)
-    dense = lsa(tfidf, earlier.lsa, 1) if earlier else lsa(tfidf, random_basis(tfidf.shape[0]), 2)
-    return Vectors(weights, tfidf, dense)
+def read_batch(vocabulary: Vocabulary, texts: Sequence[Terms], whole: Flags) -> Batch:
+    """Adds the texts to the vocabulary. The terms of those that are to stay `whole` (n,) count as shared."""
+    tf = vocabulary.add(texts)
+    meanings = np.array([() if each.meaning is None else each.meaning for each in texts], np.float32)
+    shared = vocabulary.frequencies > 1
+    # An encoder can make a topic of texts that share no word, and it will need keywords.
+    shared[tf[whole | bool(meanings.size)].indices] = True
+    chinese = np.array([each.chinese for each in texts], bool)
+    return Batch(tf, shared, vocabulary.idf(), vocabulary.is_word, meanings, chinese)
 
 
-def provisional_classes(dense: Floats) -> Ints:
+def unselected(batch: Batch) -> tuple[Weighting, Floats]:
+    """Plain IDF, and the texts' LSA (n, 64) under it."""
+    axes, rows = lsa(strongest(batch.tf, batch.idf * batch.shared, _TERMS))
+    origin = batch.meanings.sum(axis=0) / (len(rows) + _ORIGIN_TEXTS)
+    return Weighting(np.ones_like(batch.idf), axes, origin), rows
+
+
+def provisional_classes(rows: Floats) -> Ints:
     """Rough classes (n,) from an LSA (n, 64). Selection needs classes, and a stream has none."""
-    k = max(2, min(_CLASSES, len(dense) // _CLASS_SIZE))
-    return kmeans(unit_rows(dense[:, :_CLASS_DIMENSIONS]), k, starts=2, iterations=10)
+    k = max(2, min(_CLASSES, len(rows) // _CLASS_SIZE))
+    return kmeans(unit_rows(rows[:, :_CLASS_DIMENSIONS]), k, starts=2, iterations=10)
 
 
-def selected(matrix: TermMatrix, vectors: Vectors) -> Vectors:
-    """The same texts, with more weight on the terms that tell provisional classes apart."""
-    length = max(matrix.frequencies[matrix.is_word].sum() / len(vectors.lsa), 1)
+def selected(batch: Batch) -> Weighting:
+    """IDF, with more weight on the terms that tell provisional classes apart."""
+    plain, rows = unselected(batch)
+    length = max(np.count_nonzero((batch.shared & batch.is_word).take(batch.tf.indices)) / len(rows), 1)
     rise = np.log(length / _FEW_WORDS) / np.log(_MANY_WORDS / _FEW_WORDS)
     strength = float(np.clip(_STRENGTH * rise, _LEAST_STRENGTH, _STRENGTH))
-    gains = f_weights(matrix.counts, provisional_classes(vectors.lsa), strength)
-    return weighted(matrix, vectors.weights * gains, vectors)
+    gains = f_weights(batch.tf, provisional_classes(rows), strength)
+    axes = lsa(strongest(batch.tf, batch.idf * batch.shared * gains, _TERMS), rows)[0]
+    return Weighting(gains, axes, plain.origin)
+
+
+def vectors_of(batch: Batch, weighting: Weighting) -> Vectors:
+    tf, shared, idf, is_word, meanings, chinese = batch
+    tfidf = strongest(tf, weighting.weights(idf) * shared, _TERMS)
+    words = strongest(tf, (is_word & shared).astype(np.float32), _LEADING_WORDS)
+    counts = with_data(tf, np.square(tf.data))
+    share = np.sqrt(counts @ np.square(idf * shared) / (counts @ np.square(idf) + 1e-12))
+    dense = unit_rows(weighting.axes.project(tfidf))
+    return Vectors(tfidf, words, dense, unit_rows(meanings - weighting.origin), chinese, share)

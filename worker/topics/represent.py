@@ -1,0 +1,80 @@
+"""The first step: a window's texts as vectors with neighbours, at the cost of the texts that are new."""
+
+from collections.abc import Callable, Sequence
+from itertools import count, filterfalse
+from typing import NamedTuple
+
+import numpy as np
+
+from worker.numeric.kernels import Flags, Ints
+from worker.text.terms import Terms
+from worker.text.texts import Reviewed
+from worker.topics.graph import Graph, extended
+from worker.topics.stopwatch import Stopwatch
+from worker.topics.vectors import Batch, Vectors, Weighting, read_batch, selected, vectors_of
+from worker.topics.vocabulary import Vocabulary
+
+_MUCH_COPIED = 0.005  # the share of a window at which the copies of one text are a topic by themselves
+_DRIFT = 0.5  # the weights are learned anew when this share of the texts has changed since
+
+
+class Space(NamedTuple):
+    """A window's n distinct texts. Copies of a text count once."""
+
+    texts: list[Terms]
+    row_of: dict[Terms, int]
+    rows: Ints  # (documents,) each document's text
+    first: Ints  # (n,) each text's oldest document
+    copied: Flags  # (n,) whether it is much reprinted
+    vocabulary: Vocabulary
+    weighting: Weighting
+    vectors: Vectors
+    graph: Graph
+    changes: int  # texts that have come or gone since the weights were learned, whichever are more
+    renewed: bool  # whether they were learned for this window
+
+
+def distinct(
+    terms: Sequence[Terms], fullest: Ints, earlier: Sequence[Terms]
+) -> tuple[dict[Terms, int], Ints]:
+    """The row of each distinct text, and each document's row.
+
+    Those of the `earlier` texts that are left come first. The rest go in an order that depends on their
+    content alone, so the order within a batch changes nothing.
+    """
+    documents = [terms[row] for row in fullest.tolist()]
+    present = dict.fromkeys(documents)
+    row_of = dict(zip(filter(present.__contains__, earlier), count()))
+    new = sorted(filterfalse(row_of.__contains__, present), key=lambda text: text.digest)
+    row_of.update(zip(new, count(len(row_of))))
+    return row_of, np.fromiter(map(row_of.__getitem__, documents), np.int32, len(documents))
+
+
+def represent(
+    reviewed: Reviewed, last: Space | None, watch: Stopwatch, learn: Callable[[Batch], Weighting] = selected
+) -> Space:
+    """The space of a window with at least one document. It uses up the `last` window's."""
+    earlier = last.texts if last else []
+    row_of, rows = distinct(reviewed.terms, reviewed.fullest, earlier)
+    kept = np.fromiter(map(row_of.__contains__, earlier), bool, len(earlier))
+    texts, old = list(row_of), int(kept.sum())
+    changes = last.changes + max(len(texts), len(earlier)) - old if last else 0
+    if changes >= _DRIFT * len(texts):
+        return represent(reviewed, None, watch, learn)
+    first = np.empty(len(row_of), np.int32)
+    first[rows[::-1]] = np.arange(len(rows))[::-1]  # of repeated places, the last to be set counts
+    copied = np.bincount(rows) >= max(2, _MUCH_COPIED * len(rows))
+
+    vocabulary = last.vocabulary if last else Vocabulary()
+    vocabulary.remove([earlier[row] for row in np.flatnonzero(~kept)])
+    batch = read_batch(vocabulary, texts[old:], copied[old:])
+    watch.lap("matrix")
+    weighting = last.weighting if last else learn(batch)
+    vectors = vectors_of(batch, weighting)
+    vectors = vectors.after(last.vectors, kept) if last else vectors
+    watch.lap("selection")
+    graph = extended(last.graph.of(kept) if last else Graph.blank(len(texts)), vectors)
+    watch.lap("neighbours")
+    return Space(
+        texts, row_of, rows, first, copied, vocabulary, weighting, vectors, graph, changes, last is None
+    )

@@ -1,7 +1,6 @@
 """Topics with boilerplate added to every corpus, beside the clean text's. `quality` prints this too."""
 
 import random
-import re
 
 from tests.benchmarks.report import print_table
 from tests.support.boilerplate import FOOTERS, HEADERS
@@ -19,16 +18,17 @@ def _soiled(rows, language):
     yield [row | {"text": f"{header}\n{row['text']}"} if rng.random() < 0.5 else row for row in rows]
 
 
-def _keywords(window):
-    return {normalise(word).lower() for cluster in window.clusters for word in cluster.keywords}
-
-
-def _among(word, text):
-    return re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", text)
+def _added_keywords(window, rows, added):
+    """Keywords from the added text. A topic may have such a word by right, if its clean texts use it."""
+    texts = {row["id"]: normalise(row.get("title", "") + row["text"]).lower() for row in rows}
+    for topic in window.clusters:
+        members = [texts[each.id] for each in window.documents if each.cluster == topic.id]
+        for word in (normalise(each).lower() for each in topic.keywords):
+            if word in added and sum(word in text for text in members) < 0.05 * len(members):
+                yield word
 
 
 def with_boilerplate():
-    """An added word counts as a keyword only if it is none for the clean text."""
     table = []
     for name in CORPORA:
         rows, language = corpus(name, SCORED_WINDOW), name[:2]
@@ -36,9 +36,7 @@ def with_boilerplate():
             cluster_documents(documents(each), ClusterSettings()) for each in (rows, *_soiled(rows, language))
         )
         added = " ".join([*FOOTERS[language], HEADERS[language]]).lower()
-        leaked = {
-            word for window in soiled for word in _keywords(window) - _keywords(clean) if _among(word, added)
-        }
+        leaked = {word for window in soiled for word in _added_keywords(window, rows, added)}
         table.append(
             (name, *(ami(rows, each) for each in (clean, *soiled)), " ".join(sorted(leaked)) or "none")
         )

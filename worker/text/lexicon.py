@@ -17,6 +17,7 @@ NO_WORD = -1.0  # the weight of what only begins longer words
 
 _TAB, _NEWLINE, _ZERO = b"\t\n0"
 _NEVER = -3.14e100  # jieba's logarithm of zero
+_SIEVE_BITS = 1 << 22  # eight for each entry
 _ENTRIES_PER_WORD = 1.4  # in jieba's dictionary, with the beginnings of its words
 
 # Of the dictionary's 60 million. A user's word beats nearly any cut through it; regional ones are ordinary.
@@ -25,6 +26,7 @@ _USER_COUNT, _REGIONAL_COUNT = 3000, 100
 
 class Lexicon(NamedTuple):
     slots: Longs  # a table of every word and every beginning of one, folded
+    sieve: Units  # a bit for each key in the table. Most lookups fail, and this fits the processor's cache
     weights: Floats  # for each slot, the logarithm of its word's count, or NO_WORD
     word_cost: float  # the logarithm of the sum of the counts
     emissions: Doubles  # (65536, 4) the logarithm of each character's probability in each state
@@ -51,7 +53,16 @@ def load_lexicon(user_words: tuple[str, ...]) -> Lexicon:
         np.maximum.at(emissions[:, column], codes, list(emit_P[state].values()))
     rows = [*(trans_P[state] for state in STATES), start_P]
     transitions = np.array([[row.get(state, -np.inf) for state in STATES] for row in rows])
-    return Lexicon(slots, weights, float(np.log(total)), emissions, transitions)
+    bits = np.zeros(_SIEVE_BITS, bool)
+    bits[slots >> 32 & _SIEVE_BITS - 1] = True
+    sieve = np.packbits(bits, bitorder="little").view("<u2")
+    return Lexicon(slots, sieve, weights, float(np.log(total)), emissions, transitions)
+
+
+@kernel
+def may_hold(sieve: Units, key: int) -> bool:
+    bit = key >> 32 & _SIEVE_BITS - 1
+    return bool(sieve[bit >> 4] >> (bit & 15) & 1)
 
 
 @functools.lru_cache(10_000)

@@ -8,7 +8,7 @@ import numpy as np
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, slot_of
 from worker.numeric.kernels import Doubles, Floats, Ints, Longs, kernel
 from worker.text.characters import CLASS, HAN, LETTER, LOWER, character_table
-from worker.text.lexicon import NO_WORD, STATES, Lexicon
+from worker.text.lexicon import NO_WORD, STATES, Lexicon, may_hold
 
 _END, _SINGLE = STATES.index("E"), STATES.index("S")  # the odd states, which close a word
 _CHIEF = ord("长")
@@ -22,14 +22,23 @@ def word_lengths(text: Units, lexicon: Lexicon) -> Ints:
     """
     lengths, known = np.empty(len(text), np.int32), np.zeros(len(text), np.int64)
     table = character_table()
-    _by_dictionary(text, table, lexicon.slots, lexicon.weights, lexicon.word_cost, lengths, known)
+    _by_dictionary(
+        text, table, lexicon.slots, lexicon.sieve, lexicon.weights, lexicon.word_cost, lengths, known
+    )
     _by_model(text, table, lexicon.emissions, lexicon.transitions, lengths, known)
     return lengths
 
 
 @kernel
 def _by_dictionary(
-    text: Units, table: Units, slots: Longs, weights: Floats, word_cost: float, lengths: Ints, known: Longs
+    text: Units,
+    table: Units,
+    slots: Longs,
+    sieve: Units,
+    weights: Floats,
+    word_cost: float,
+    lengths: Ints,
+    known: Longs,
 ) -> None:
     """Fills `lengths` with the likeliest cut, and `known` with a bit for the length of each possible word."""
     n = len(text)
@@ -45,8 +54,8 @@ def _by_dictionary(
         score, state = -np.inf, EMPTY_HASH
         for end in range(start + 1, min(n, start + _LONGEST) + 1):
             state = extended(state, table[LOWER, text[end - 1]])
-            slot = slot_of(slots, finished(state))
-            if not slots[slot]:
+            key = finished(state)
+            if not may_hold(sieve, key) or not slots[slot := slot_of(slots, key)]:
                 break
             if weights[slot] != NO_WORD and best[end] > -np.inf:
                 known[start] |= 1 << (end - start)

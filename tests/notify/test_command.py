@@ -8,6 +8,7 @@ import pytest
 from tests.support.archive import file_window, placement, story
 from tests.support.programs import WIRECLUSTER, wirecluster
 from tests.support.published import Publisher
+from tests.support.topologies import documented
 from tests.support.workers import eventually
 from worker.model import Event, Metrics, Window
 from worker.store.keys import Keys
@@ -37,7 +38,15 @@ def publish(server, client):
 def notifying(server, client, receiver, tmp_path):
     @contextlib.contextmanager
     def notifying(*options):
-        command = [*WIRECLUSTER, "notify", "--redis", server.url, "--webhook", receiver.url, *options]
+        command = [
+            *WIRECLUSTER,
+            "notify",
+            "--redis",
+            documented(server, "wirecluster-notify"),
+            "--webhook",
+            receiver.url,
+            *options,
+        ]
         with (tmp_path / "log").open("w") as log, subprocess.Popen(command, stderr=log) as process:
             try:
                 eventually(lambda: client.exists(KEYS.notify))

@@ -55,7 +55,10 @@ def _by_dictionary(
         for end in range(start + 1, min(n, start + _LONGEST) + 1):
             state = extended(state, table[LOWER, text[end - 1]])
             key = finished(state)
-            if not may_hold(sieve, key) or not slots[slot := slot_of(slots, key)]:
+            if not may_hold(sieve, key):
+                break
+            slot = slot_of(slots, key)
+            if not slots[slot]:
                 break
             if weights[slot] != NO_WORD and best[end] > -np.inf:
                 known[start] |= 1 << (end - start)

@@ -37,6 +37,7 @@ def with_boilerplate():
         )
         added = " ".join([*FOOTERS[language], HEADERS[language]]).lower()
         leaked = {word for window in soiled for word in _added_keywords(window, rows, added)}
+        leaked -= set(_added_keywords(clean, rows, added))
         table.append(
             (name, *(ami(rows, each) for each in (clean, *soiled)), " ".join(sorted(leaked)) or "none")
         )

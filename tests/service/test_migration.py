@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.service.format1.record import WINDOW, restore
-from tests.support.checker import in_window, key, snapshot, story, updates
+from tests.service.format1.record import WINDOW, report, restore
+from tests.support.checker import in_window, key, snapshot, updates
 from tests.support.programs import wirecluster
 from tests.support.workers import REAL
 from worker.store.archive.queries import Archive
@@ -48,9 +48,9 @@ def test_the_window_carries_on_with_its_topics_and_gains_stories_and_an_archive(
 
 def test_what_was_kept_back_still_is_and_can_be_released(server, client, drain):
     window = drain(
-        story(0),
-        story(100) | {"id": "killed", "source": "another"},
-        story(101) | {"id": "withheld", "version": 1},
+        report(0),
+        report(100) | {"id": "killed", "source": "another"},
+        report(101) | {"id": "withheld", "version": 1},
         {"id": "embargoed", "title": "rates sealed decision, mended"},
         {"id": "d1", "status": "canceled"},
     )
@@ -59,10 +59,10 @@ def test_what_was_kept_back_still_is_and_can_be_released(server, client, drain):
 
     assert wirecluster("resend", "--redis", server.url).returncode == 0
     window = drain(
-        story(100) | {"id": "killed", "version": 3},
-        story(101) | {"id": "withheld", "status": "usable"},
+        report(100) | {"id": "killed", "version": 3},
+        report(101) | {"id": "withheld", "status": "usable"},
         {"id": "embargoed", "embargo": "2020-01-01T00:00:00Z"},
-        story(55) | {"source": "another"},
+        report(55) | {"source": "another"},
         options=("--timezone", "UTC"),
     )
     assert window[-5:] == ["rejected", "killed", "withheld", "embargoed", "d55@@another"] and "d55" in window

@@ -5,6 +5,7 @@ To make it again: python -m tests.service.format1.record FOLDER, where FOLDER is
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import redis
 
-from tests.support.checker import key, story, updates
+from tests.support.checker import TOPICS, key, updates
 from tests.support.programs import server_program
 from tests.support.workers import eventually
 from worker.demo.redis_server import PrivateServer
@@ -20,17 +21,25 @@ from worker.demo.redis_server import PrivateServer
 KEYS = Path(__file__).with_name("keys.json")
 WINDOW = ("--window", "40")
 
+
+def report(number):
+    """Its words are shuffled, or they would pass for a source's boilerplate."""
+    topic, words = list(TOPICS.items())[number % len(TOPICS)]
+    text = " ".join(random.Random(number).sample([*words.split(), f"w{number}x", f"w{number}y"], 8))
+    return {"id": f"d{number}", "title": f"{topic} w{number}z", "text": text}
+
+
 FIRST = [
-    *map(story, range(20)),  # these expire
-    story(100) | {"id": "killed", "version": 1},
-    story(101) | {"id": "withheld", "version": 1},
+    *map(report, range(20)),  # these expire
+    report(100) | {"id": "killed", "version": 1},
+    report(101) | {"id": "withheld", "version": 1},
     {"id": "rejected", "title": "flood 岚江水位回落", "embargo": "2020-01-01T08:00"},
     {"id": "rejected, then killed", "title": "flood 岚江大堤决口", "embargo": "2020-01-01T08:00"},
 ]
 SECOND = [
-    *(story(number) | {"source": "云洲通讯社"} for number in range(20, 58)),
+    *(report(number) | {"source": "云洲通讯社"} for number in range(20, 58)),
     {"title": "青岚港新码头启用", "text": "青岚港新码头今日启用，首艘货轮靠岸。", "version": 1.5},
-    story(102) | {"id": "released", "embargo": "2020-01-01T08:00:00+08:00"},
+    report(102) | {"id": "released", "embargo": "2020-01-01T08:00:00+08:00"},
     {"id": "embargoed", "title": "rates sealed decision", "embargo": "2999-01-01T00:00:00Z"},
     {"id": "killed", "version": 2, "status": "canceled"},
     {"id": "withheld", "status": "withheld"},
@@ -39,9 +48,9 @@ SECOND = [
 # No window has these yet.
 LAST = [
     {"id": "d57", "status": "canceled"},
-    story(56) | {"title": "flood report mended"},
-    story(58),
-    story(59),
+    report(56) | {"title": "flood report mended"},
+    report(58),
+    report(59),
 ]
 
 

@@ -7,7 +7,8 @@ from msgspec import Struct, field
 
 SCHEMA = 1
 
-Status = Literal["usable", "embargoed", "withheld", "canceled"]  # `embargoed` is with no time given
+# `embargoed` is with no time given. `unknown` stands in for a word that we do not know.
+Status = Literal["usable", "embargoed", "unknown", "withheld", "canceled"]
 Version = int | float | str | None
 EventType = Literal["created", "merged", "split", "closed", "surging", "breaking"]
 

@@ -19,7 +19,8 @@ def test_all_of_a_real_wire_goes_through(server, client, workers):
     worker = workers.drain(server.url, engine=REAL)
     checker = check(client, [row["id"] for row in rows])
     assert len(checker.entered) == len(rows) and len(checker.view) == 2000
-    assert len(snapshot(client)["clusters"]) > 3
+    assert len(snapshot(client)["clusters"]) > 3 and snapshot(client)["stories"]
+    assert all(checker.history.values())
     assert {each["level"] for each in worker.logs()} == {"info"}
 
 

@@ -70,7 +70,7 @@ class Bench:
         self.feed.pass_time(self.now)
 
     def announce(self):
-        self.engine.read(live := self.feed.live())
+        self.engine.read(live := self.feed.unread())
         self.feed.announce(self.engine.assign(list(live)), self.now)
 
     def begin(self):

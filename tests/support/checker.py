@@ -131,9 +131,9 @@ class Checker:
         provisional = {each["id"]: each["cluster"] for each in snapshot["provisional"]}
         assert (documents | provisional, documents) == (view, window), "the updates do not add up"
         listed = [*snapshot["documents"], *snapshot["provisional"]]
-        assert {each["id"]: (each["story"], each["duplicate_of"]) for each in listed} == kin
+        assert {each["id"]: (each.get("story"), each["duplicate_of"]) for each in listed} == kin
         assert all(stories.get(each["id"]) == each for each in snapshot["stories"]), "a story was not told"
-        sizes = Counter(each["story"] for each in snapshot["documents"] if each["story"])
+        sizes = Counter(each["story"] for each in snapshot["documents"] if "story" in each)
         told = {each["id"]: each["size"] for each in snapshot["stories"]}
         assert all(size <= told.get(id_, 1) for id_, size in sizes.items()) and told.keys() <= sizes.keys()
         assert view.keys().isdisjoint(snapshot["withdrawn"])

@@ -215,6 +215,9 @@ def test_a_backlog_is_read_for_its_withdrawals_once_clustering_is_stuck():
     assert not bench.feed.wants_input(bench.now)
     bench.tick(4)
     assert bench.feed.wants_input(bench.now)
+    bench.send(*documents(range(6, 2000)))
+    bench.read()
+    assert len(bench.feed.unread()) < 1100
 
 
 def test_a_commit_and_the_loaded_state_do_not_grow_with_the_history():

@@ -78,6 +78,9 @@ CASES = [
     ([sent("one", 1), withhold(2), sent("one", 1, status="usable")], ""),
     ([sent("one"), withhold(), sent(status="usable")], "one"),
     ([sent("one"), sent("one", status="private")], ""),
+    ([sent("one"), sent("one", status="nixed"), sent("one")], ""),
+    ([sent("one", status="B7"), sent("one")], "one"),
+    ([sent("one", status="deleted"), sent("one")], ""),
     ([sent("one", status="draft"), sent("one", status="publish")], "one"),
     # Embargoes
     ([sent("one", 1), sent("one", 2, embargo=FUTURE)], ""),

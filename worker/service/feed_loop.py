@@ -8,7 +8,6 @@ from contextlib import ExitStack
 import redis
 import structlog
 
-from worker.engine.protocol import Received
 from worker.model import Document
 from worker.service.context import WorkerContext
 from worker.service.engine_process.handle import WATCH_SECONDS, EngineProcess, Stopped
@@ -77,16 +76,16 @@ class FeedLoop:
             self.wait(engine)
         engine.restore(self.remembered)
         del self.remembered
-        self._send(engine, feed.live())
         while not self._stop.is_set():
             self._wake.clear()
-            self._send(engine, self._take_input())
+            self._take_input()
             for reply in engine.poll():
                 if isinstance(reply, Clustered):
                     feed.publish(reply.outcome, _now())
                 else:
                     feed.announce(reply.assignments, _now())
             # The next window and the next read start before the commit, and overlap it.
+            self._send_documents(engine)
             self._start_window(engine)
             self._ask_for_input()
             if feed.has_output() or (feed.has_changes() and not engine.pending):
@@ -121,7 +120,7 @@ class FeedLoop:
 
     def suspects(self) -> list[Document]:
         """The documents of the last window and of the next."""
-        return [each.document for each in self._feed.live().values()][: 2 * self._options.rule.size]
+        return self._feed.oldest(2 * self._options.rule.size)
 
     def expel(self, document: Document, reason: str) -> None:
         """Rejects a document as poison, unless it has been corrected or withdrawn meanwhile."""
@@ -191,15 +190,15 @@ class FeedLoop:
         if self._feed.wants_input(_now()) and not self._read_enough():
             self._input.ask()
 
-    def _take_input(self) -> dict[str, Received]:
-        """Applies any batch that has been read, and the time. Returns the documents that became live."""
-        feed, result, entered = self._feed, self._input.poll(), {}
+    def _take_input(self) -> None:
+        """Applies any batch that has been read, and the time."""
+        feed, result = self._feed, self._input.poll()
         if result and result[0].replaced:
             self._restart_input()
         elif result:
             batch, readings = result
             feed.recall(self._store.recall(feed.strangers(readings)))
-            entered = feed.take(readings, batch.lost, batch.removed, _now())
+            feed.take(readings, batch.lost, batch.removed, _now())
             self._unread = batch.unread
             if self._options.drain and self._last_position is None:
                 self._last_position = feed.checkpoint.position + batch.unread
@@ -207,7 +206,7 @@ class FeedLoop:
                 self._store.verify()
             if self._store.history_must_shrink():
                 self.commit()
-        return entered | feed.pass_time(_now())
+        feed.pass_time(_now())
 
     def _restart_input(self) -> None:
         self._input.close()
@@ -217,8 +216,9 @@ class FeedLoop:
         self._unread, self._last_position = None, None
         self._input = self._open_input()
 
-    def _send(self, engine: EngineProcess, documents: dict[str, Received]) -> None:
+    def _send_documents(self, engine: EngineProcess) -> None:
         """Has the engine read what it has not, and assign what subscribers have not seen."""
+        documents = self._feed.unread()
         assign = {digest for digest, each in documents.items() if not self._feed.is_public(each.document.id)}
         wanted = assign | {digest for digest in documents if digest not in engine.known}
         engine.read({digest: each for digest, each in documents.items() if digest in wanted}, assign)

@@ -1,11 +1,12 @@
 """The ledger's inactive accounts: ids that have expired or been withdrawn. They are read only when named.
 
-They are many, so each field of the hash holds a few, by a hash of their ids, as MessagePack. Those past
-their time are dropped whenever their field is written, so no index is needed.
+They are many, so each field of the hash holds a few, by a hash of their ids, as packed MessagePack. Those
+past their time are dropped whenever their field is written, so no index is needed.
 """
 
 import hashlib
 import itertools
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import msgspec
@@ -46,7 +47,7 @@ class PastAccounts:
         values = {}
         for field, found in fields.items():
             kept = {n: each for n, each in found.items() if each.expiry > forgotten or each.keep_until > now}
-            values[field] = msgspec.msgpack.encode(kept) if kept else None
+            values[field] = zlib.compress(msgspec.msgpack.encode(kept), 1) if kept else None
         return hash_writes(self._key, values)
 
     def _read(self, names: Iterable[str]) -> dict[str, dict[int, Account]]:
@@ -55,6 +56,7 @@ class PastAccounts:
         while page := list(itertools.islice(unread, _FIELDS_A_READ)):
             (values,) = self._socket.ask(("HMGET", self._key, *page))
             fields |= {
-                name: _decode(value) if value else {} for name, value in zip(page, values, strict=True)
+                name: _decode(zlib.decompress(value)) if value else {}
+                for name, value in zip(page, values, strict=True)
             }
         return fields

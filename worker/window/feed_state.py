@@ -3,6 +3,7 @@
 import itertools
 import math
 import secrets
+from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -17,8 +18,8 @@ from worker.window.ledger import REASONS, Ledger
 from worker.window.publisher import Publisher
 from worker.window.redaction import redact
 from worker.window.schedule import Now, Plan, Schedule, WindowRule
-from worker.window.tally import Tally
 
+_SLACK = 1000  # entries, so that a small window does not make its bounds too tight for a batch
 _LISTED_HOLDS = 10  # of each kind, for `status`
 
 
@@ -36,8 +37,8 @@ class FeedState:
     """Turns entries and the engine's answers into what a commit must write. It does no I/O.
 
     For each batch of entries, `recall` the accounts of its `strangers` and then `take` it. Call `pass_time`
-    often, `announce` with the engine's assignments, `begin_window` when one is `due`, `publish` with its
-    outcome, and `changes` at any moment.
+    often. Give the engine what is `unread`, and `announce` its assignments. Then `begin_window` if one is
+    `due`, and `publish` its outcome. Commit the `changes` at any moment.
     """
 
     def __init__(self, name: str, rule: WindowRule, settings: str, saved: Saved, now: Now) -> None:
@@ -52,11 +53,7 @@ class FeedState:
         self._plan: Plan | None = None
         self._withdrawals = saved.withdrawals
         self._planned_withdrawals: dict[str, Withdrawal] = {}  # those that the plan allows for
-        self._stored = {  # the digests of the texts that are stored apart
-            id_: row.digest
-            for id_, row in (ledger.live | ledger.held | ledger.embargoed).items()
-            if row.position is None and id_ in saved.documents
-        }
+        self._unread = deque(ledger.live)  # by the engine
         self._forget_lost(now)
         self._schedule.window_done(0.0, checkpoint.renew_at)
         if self._withdrawals:
@@ -74,11 +71,8 @@ class FeedState:
     def recall(self, accounts: Mapping[str, Account]) -> None:
         self._ledger.accounts.update(accounts)
 
-    def take(self, readings: Iterable[Reading], lost: int, removed: int, now: Now) -> dict[str, Received]:
-        """Reads the next entries, and returns the documents that they made live, as `live` does.
-
-        Others have taken `lost` entries from the input before they were read, and `removed` in all.
-        """
+    def take(self, readings: Iterable[Reading], lost: int, removed: int, now: Now) -> None:
+        """Applies the next entries. `lost` left the input before they were read, and `removed` in all."""
         ledger, checkpoint = self._ledger, self.checkpoint
         checkpoint.position += lost
         ledger.tally.lost += lost
@@ -95,16 +89,16 @@ class FeedState:
                 self._reject(Rejection(resent_from or entry, *fault, content), uncounted=True)
             checkpoint.cursor, checkpoint.position = entry, checkpoint.position + 1
         ledger.store_apart(removed)
-        return self._follow_ledger(now)
+        self._follow_ledger(now)
 
-    def pass_time(self, now: Now) -> dict[str, Received]:
-        """Does what is due, and returns the documents whose embargo has ended, as `live` does."""
+    def pass_time(self, now: Now) -> None:
+        """Ends the embargoes that are over, and sends what may wait no longer."""
         self._ledger.pass_time(now.wall)
         if now.steady >= self._schedule.last_call:
             self.flush(now)
         if now.steady >= self._publisher.snapshot_due():
             self._publisher.write_snapshot(now)
-        return self._follow_ledger(now)
+        self._follow_ledger(now)
 
     def flush(self, now: Now) -> None:
         """Sends out the withdrawals that wait for a window, and a snapshot that lags."""
@@ -173,10 +167,9 @@ class FeedState:
         ledger, checkpoint = self._ledger, self.checkpoint
         # Else one old document would keep any number of repeats and rejects behind it in the input.
         size = self._schedule.rule.size
-        ledger.store_apart(checkpoint.position - max(size, len(ledger.waiting)) - 2 * size - 1000)
+        ledger.store_apart(checkpoint.position - max(size, len(ledger.waiting)) - 2 * size - _SLACK)
         changes, self._publisher.outbox = self._publisher.outbox, Changes()
-        while ledger.changed:
-            self._store_account(ledger.changed.pop(), changes)
+        ledger.hand_over(changes)
         checkpoint.settled = self.settled() and self._publisher.snapshot_due() == math.inf
         checkpoint.waiting, checkpoint.waiting_since = len(ledger.waiting), ledger.waiting_since()
         checkpoint.embargoed, checkpoint.held = len(ledger.embargoed), len(ledger.held)
@@ -187,7 +180,6 @@ class FeedState:
         }
         changes.checkpoint = self._committed = replace(checkpoint)
         changes.keep_from = ledger.oldest_entry() or checkpoint.cursor
-        changes.tally, ledger.tally = ledger.tally, Tally()
         return changes
 
     def remembered(self, saved: Saved) -> Remembered:
@@ -195,11 +187,19 @@ class FeedState:
         documents, provisional = self._publisher.window.documents, self._publisher.provisional
         return Remembered(saved.memory, saved.records, documents, list(provisional.values()))
 
-    def live(self, ids: Iterable[str] | None = None) -> dict[str, Received]:
-        """Those of these documents that are live, or else all that are, by their digests."""
-        rows, documents = self._ledger.live, self._ledger.documents
-        ids = rows if ids is None else filter(rows.__contains__, ids)
-        return {rows[id_].digest: Received(documents[id_], rows[id_].time) for id_ in ids}
+    def unread(self) -> dict[str, Received]:
+        """Hands over the documents for the engine, by their digests. Those far into a backlog wait."""
+        ledger, documents = self._ledger, {}
+        while (
+            self._unread and len(ledger.waiting) - len(self._unread) < 2 * self._schedule.rule.size + _SLACK
+        ):
+            if row := ledger.live.get(id_ := self._unread.popleft()):
+                documents[row.digest] = Received(ledger.documents[id_], row.time)
+        return documents
+
+    def oldest(self, count: int) -> list[Document]:
+        """Of the live documents."""
+        return [self._ledger.documents[id_] for id_ in itertools.islice(self._ledger.live, count)]
 
     def waiting(self) -> list[str]:
         """The digests of the documents that no window has had yet."""
@@ -238,7 +238,7 @@ class FeedState:
     def has_changes(self) -> bool:
         return self.has_output() or bool(self._ledger.changed) or self.checkpoint != self._committed
 
-    def _follow_ledger(self, now: Now) -> dict[str, Received]:
+    def _follow_ledger(self, now: Now) -> None:
         ledger = self._ledger
         for id_, story in ledger.withdrawn:
             earlier = self._withdrawals.get(id_) or Withdrawal(False)
@@ -246,10 +246,10 @@ class FeedState:
             withdrawal = Withdrawal(untold, story or earlier.story)
             self._withdrawals[id_] = self._publisher.outbox.withdrawals[id_] = withdrawal
             self._schedule.withdrawn(now)
-        if entered := self.live(ledger.entered):
+        if entered := [id_ for id_ in dict.fromkeys(ledger.entered) if id_ in ledger.live]:
             self._schedule.added(len(entered), now)
+            self._unread += entered
         ledger.withdrawn, ledger.entered = [], []
-        return entered
 
     def _forget_lost(self, now: Now) -> None:
         """Lets go of the live documents whose entries were removed by others while the feed had no owner."""
@@ -293,17 +293,3 @@ class FeedState:
         self._publisher.outbox.rejections.append(rejection)
         self._ledger.tally.rejections[rejection.kind] += 1
         self._ledger.tally.outcomes["rejected"] += uncounted
-
-    def _store_account(self, own_id: str, changes: Changes) -> None:
-        ledger = self._ledger
-        account = ledger.accounts[own_id]
-        for row in account.rows:
-            id_ = own_id + row.suffix
-            if row.position is None and id_ in ledger.documents:
-                if self._stored.get(id_) != row.digest:
-                    self._stored[id_], changes.documents[id_] = row.digest, ledger.documents[id_]
-            elif self._stored.pop(id_, None):
-                changes.documents[id_] = None
-        changes.accounts[own_id] = account if account.active else None
-        if not account.active:
-            changes.inactive[own_id] = ledger.accounts.pop(own_id)

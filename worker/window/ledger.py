@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from worker.model import Document
 from worker.text.plain import trimmed
 from worker.window.accounts import Account, Row, Standing, account_id, address, digest
+from worker.window.changes import Changes
 from worker.window.holds import FOREVER, Origin, heed
 from worker.window.tally import Tally
 from worker.window.versions import higher, newest
@@ -50,6 +51,7 @@ class Ledger:
         self.tally = Tally()
         self._shelves = {"live": self.live, "held": self.held, "embargoed": self.embargoed}
         self._order = 0
+        self._stored: dict[str, str] = {}  # the digests of the texts that are stored apart
         self._alarms: list[tuple[float, int, str]] = []  # a heap of times, with rows' orders and ids
         self._max_held_texts = max_held_texts
 
@@ -61,6 +63,8 @@ class Ledger:
         rows = [(id_ + row.suffix, row) for id_, account in accounts.items() for row in account.rows]
         for id_, row in sorted(rows, key=lambda each: each[1].order):
             self._shelve(id_, row, documents.get(id_))
+            if row.position is None and id_ in documents:
+                self._stored[id_] = row.digest
             if row.state == "live" and row.order <= clustered:
                 self.mark_clustered(id_)
         self._order = max([clustered, *(row.order for _, row in rows)])
@@ -69,6 +73,12 @@ class Ledger:
         """Applies a document or a notice. A correction becomes the newest document."""
         id_, source, suffix = address(entry)
         account = self.accounts.setdefault(id_, Account([]))
+        self.changed.add(id_)
+        if entry.status == "unknown":
+            # It may mean nothing, so a file that is sent again without its status column must get through.
+            entry = replace(entry, status="withheld" if any(row.digest for row in account.rows) else None)
+            if not (entry.status or entry.embargo):
+                return "notice"
         rows = account.rows_of(source, suffix)
         written = [row for row in rows if row.digest] or rows[:1]
         certain = len(written) == 1
@@ -77,7 +87,6 @@ class Ledger:
         if not source:
             account.holds = heed(account.holds, entry, None, origin, may_ease=certain)
         account.renew(now)
-        self.changed.add(id_)
 
         verdict: Verdict = "notice"
         if entry.has_text and entry.status != "canceled":
@@ -130,6 +139,22 @@ class Ledger:
                 row.position = None
                 self.changed.add(account_id(id_))
 
+    def hand_over(self, changes: Changes) -> None:
+        """Adds the changed accounts and texts to a commit, and lets go of the inactive accounts."""
+        while self.changed:
+            account = self.accounts[own_id := self.changed.pop()]
+            for row in account.rows:
+                id_ = own_id + row.suffix
+                if row.position is None and id_ in self.documents:
+                    if self._stored.get(id_) != row.digest:
+                        self._stored[id_], changes.documents[id_] = row.digest, self.documents[id_]
+                elif self._stored.pop(id_, None):
+                    changes.documents[id_] = None
+            changes.accounts[own_id] = account if account.active else None
+            if not account.active:
+                changes.inactive[own_id] = self.accounts.pop(own_id)
+        changes.tally, self.tally = self.tally, Tally()
+
     def waiting_since(self) -> float | None:
         return next((self.live[id_].time for id_ in self.waiting), None)
 
@@ -176,7 +201,7 @@ class Ledger:
         if state == "live" and document is None:
             state = "expired" if row.state == "expired" else "absent"
         if state != row.state or (state == "embargoed" and time != row.time):
-            if state != "live" and document is None and len(self.held) + len(self.embargoed) >= _MAX_HELD:
+            if state != "live" and len(self.held) + len(self.embargoed) >= _MAX_HELD:
                 state = "absent"
             self._move(id_, row, state, time, document)
 

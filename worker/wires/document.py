@@ -15,14 +15,18 @@ Found = dict[str, list[object]]  # under our name for each field, its values in 
 _PUBLISHED = "publish published live active online public ok 已发布 已發布 已發佈 发布 發布 正常"
 # What a feed reader or a crawler notes of its own work. A number is taken for the like.
 _NOT_EDITORIAL = "true read unread new success done complete completed processed fetched valid normal 成功"
+_UNPUBLISHED = """draft auto-draft pending future scheduled private hidden unpublished offline deleted removed
+    trash withdrawn recalled spiked hold held
+    草稿 待审 待審 待审核 未发布 未發布 已删除 已刪除 删除 下线 已下线 撤回 已撤回"""
 _CANCELED = "canceled cancelled cancel kill killed retracted 撤稿 已撤稿"
 _STATUSES: dict[str, Status] = {
     **dict.fromkeys(["usable", *_PUBLISHED.split()], "usable"),
     "embargoed": "embargoed",
+    "unknown": "unknown",
     "withheld": "withheld",
     **dict.fromkeys(_CANCELED.split(), "canceled"),
 }
-_STRICTEST_FIRST: tuple[Status, ...] = ("canceled", "withheld", "embargoed", "usable")
+_STRICTEST_FIRST: tuple[Status, ...] = ("canceled", "withheld", "unknown", "embargoed", "usable")
 
 
 def find_fields(pairs: Iterable[tuple[object, object]]) -> Found:
@@ -65,7 +69,8 @@ def _whole(found: Found, timezone: tzinfo | None) -> Document:
     if is_larger(values.values(), MAX_DOCUMENT_BYTES):
         raise too_large()
     statuses = _statuses(found) if "status" in found or "embargo" in found else set()
-    if unknown := statuses.difference(_STRICTEST_FIRST):
+    has_text = values.get("title") or values.get("text")
+    if unknown := statuses.difference(_STRICTEST_FIRST) or (has_text and statuses & {"unknown"}):
         reason = f"the status {min(unknown)[:40]!a} is not usable, withheld or canceled"
         raise Refusal("bad_field", f"{reason} (in a file, --column status= ignores it)")
     times = [read_embargo(text, timezone) if text != FURTHER_NOTICE else text for text in _embargoes(found)]
@@ -83,13 +88,13 @@ def _whole(found: Found, timezone: tzinfo | None) -> Document:
     )
     if not document.id and status in ("withheld", "canceled"):
         raise Refusal("bad_field", f"a {status} document needs the id of what it withdraws")
-    if not (document.has_text or (document.id and (status or times))):
+    if not (has_text or (document.id and (status or times))):
         raise Refusal("no_text", "there is neither a title nor a text")
     return document
 
 
 def _notice(found: Found) -> Document | None:
-    """What a damaged entry says against its id, read in the strictest way. An unknown status withholds."""
+    """What a damaged entry says against its id, read in the strictest way."""
     id_, source, version, statuses = "", "", None, _statuses(found) - {"usable"}
     with contextlib.suppress(Refusal):
         id_ = _id(found)
@@ -99,7 +104,7 @@ def _notice(found: Found) -> Document | None:
         version = _version(found)
     status: Status | None = "canceled" if "canceled" in statuses else None
     if status is None and statuses - {"embargoed"}:
-        status = "withheld"
+        status = "withheld" if statuses & {"withheld", *_UNPUBLISHED.split()} else "unknown"
     embargo = FURTHER_NOTICE if "embargoed" in statuses or _words(found, "embargo") else None
     if not id_ or not (status or embargo):
         return None

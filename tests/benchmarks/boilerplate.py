@@ -35,9 +35,10 @@ def with_boilerplate():
         clean, *soiled = (
             cluster_documents(documents(each), ClusterSettings()) for each in (rows, *_soiled(rows, language))
         )
-        added = " ".join([*FOOTERS[language], HEADERS[language]]).lower()
-        leaked = {word for window in soiled for word in _added_keywords(window, rows, added)}
-        leaked -= set(_added_keywords(clean, rows, added))
+        additions = (FOOTERS[language][0], " ".join(FOOTERS[language]), HEADERS[language])
+        leaked = set()
+        for window, added in zip(soiled, map(str.lower, additions), strict=True):
+            leaked |= set(_added_keywords(window, rows, added)) - set(_added_keywords(clean, rows, added))
         table.append(
             (name, *(ami(rows, each) for each in (clean, *soiled)), " ".join(sorted(leaked)) or "none")
         )

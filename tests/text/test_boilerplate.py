@@ -135,6 +135,13 @@ def test_a_statement_in_the_reports_of_one_event_stays(form, others):
     assert all(STATEMENT in each.text for each in reviewed.terms[:6])
 
 
+@pytest.mark.parametrize(("title", "joint"), [("Flood report {}", ". "), ("", " ")])
+def test_reports_written_to_a_pattern_keep_it(title, joint):
+    lead = "Rescue boats evacuated villages along the swollen river near"
+    texts = [lead + joint + text for text in _made_up("en", 30)]
+    assert all(lead in each.text for each in _reviewed(texts, [title.format(n) for n in range(30)]).terms)
+
+
 def test_a_quotation_stays_even_in_unrelated_texts():
     reviewed = _reviewed([f"{text}：“{STATEMENT}”" for text in _made_up("zh", 20)])
     assert all(STATEMENT in each.text for each in reviewed.terms)

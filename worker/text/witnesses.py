@@ -23,6 +23,7 @@ from worker.text.tokens import (
     SENTENCE,
     SIZE,
     WORD,
+    body_start,
     tokens_of,
 )
 
@@ -50,6 +51,9 @@ def boilerplate_in(texts: Sequence[str], anchor: int, carriers: int, share: floa
     if carriers < FEWEST + few:
         return []
     each = [tokens_of(text) for text in texts]
+    titles = {row[: body_start(row), FORM].tobytes() for row in each}
+    if len(titles) == 1 and body_start(each[0]) > 2:
+        return []  # texts under one title, numbers aside, are a series on one subject
     tokens, starts = joined(each)
     anchored = np.zeros(len(tokens), bool)  # an edge's shingle may be too short to be found otherwise
     for first, last in known_runs(tokens, id_set(np.array([anchor]))).tolist():
@@ -86,6 +90,8 @@ def _passage(units: Units, tokens: Longs, first: int, last: int, *, few: bool, w
     size, end = tokens[last, SIZE] - tokens[first, SIZE], last + 1
     if few and (size < LONG or not (opens or closes)):
         return ""
+    if opens and not tokens[first + 2 : end + 1, BREAK].any():
+        widespread = False  # it runs straight on into the text, as a lead written to a pattern does
     # Only whole sentences, unless it is long. An opening must be longer: it may be a leader with all titles.
     if opens != closes and not widespread and size < (2 * LONG if opens else LONG):
         breaks = first + np.flatnonzero(tokens[first : end + 1, BREAK] >= (SENTENCE if opens else BRACKET))

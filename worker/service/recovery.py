@@ -116,6 +116,7 @@ class OwnedFeed:
 
     def _search(self, loop: FeedLoop, failure: EngineFailure) -> None:
         """Expels the documents that are to blame. If none is, pauses for longer each time."""
+        loop.wait(self.engine)
         guilty = find_poison(loop.suspects(), partial(self._trial, loop)) if self._failed_warm else []
         for document, cause in guilty:
             loop.expel(document, f"clustering {_WORDS[cause.cause]} on this document: {cause}")

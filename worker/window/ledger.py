@@ -33,7 +33,7 @@ REASONS = {  # of the verdicts that reject an entry
 class Ledger:
     """Applies entries to their accounts, and sorts the documents by their standing.
 
-    Only active accounts stay in memory: put any other that is stored into `accounts` before `accept`.
+    Only active accounts outlast `hand_over`: put any other that is stored into `accounts` before `accept`.
     `entered` and `withdrawn` collect what each call did, for the caller to act on and clear.
     """
 

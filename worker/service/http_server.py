@@ -15,8 +15,8 @@ _FAREWELL_SECONDS = 1  # for requests in flight; a page's event stream would nev
 
 def parse_address(text: str, option: str) -> tuple[str, int]:
     """Reads the HOST:PORT that `option` was given. With no host it is loopback."""
-    host, _, port = text.rpartition(":")
-    if not port.isdecimal() or int(port) > 65535:
+    host, colon, port = text.rpartition(":")
+    if not colon or not port.isdecimal() or int(port) > 65535:
         raise SettingsError(f"{option} must be HOST:PORT, not {text!r}")
     return host.strip("[]") or "127.0.0.1", int(port)
 

@@ -58,7 +58,7 @@ def test_weights_raise_a_marker_lower_a_common_term_and_leave_a_rare_one():
     marker, everywhere, rare = f_weights(MATRIX, CLASSES, 0.5)
     assert marker > 1.2
     assert everywhere < 0.5
-    assert 0.85 < rare <= 1
+    assert 0.65 < rare <= 1
 
 
 def test_information_gain_is_the_mutual_information_of_term_and_class():

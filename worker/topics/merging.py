@@ -21,7 +21,7 @@ class _Bar(NamedTuple):
 
 
 # Cells join only on strong evidence. Once their borders are refined, the parts join on less.
-_CELL_BAR, _PART_BAR = _Bar(2.5, 0.5), _Bar(1.36, 0.7)
+_CELL_BAR, _PART_BAR = _Bar(2.2, 0.3), _Bar(1.2, 0.6)
 _LEAST_NOISE = 0.02  # or clean groups would join on a single link
 # Chance gives two small groups almost no links, so one stray link would join them. This share of the
 # window is added to the larger one's size.
@@ -32,7 +32,7 @@ _TIGHT, _TIGHT_FLOOR = 0.15, 0.8
 _MOST_FLOOR = 10  # times the group's own size, or single texts could never begin to join
 # Groups from one earlier topic count their links for more, and groups from two for less. A topic
 # therefore splits or merges only on clear evidence, and K does not flap.
-_TOGETHER, _APART = 1.3, 0.5
+_TOGETHER, _APART = 1.7, 0.5
 _RESOLUTION = 0.65  # at 1, modularity favours topics of one size
 
 

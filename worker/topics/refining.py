@@ -10,7 +10,7 @@ from worker.numeric.threads import over_rows
 _SMOOTHING = 1.2  # the window's own term distribution, in units of an average topic's mass
 _SHARPNESS = 3.5  # the weight of the terms' evidence against the neighbours' vote
 _VOTE_FLOOR = 0.02  # so that terms can outvote all the neighbours
-_INERTIA = 1.0  # added to the log odds of the topic that a text was in before
+_INERTIA = 0.6  # added to the log odds of the topic that a text was in before
 SURE = 0.95  # a text with this probability is not looked at again; one with less than 1 − SURE has none
 
 

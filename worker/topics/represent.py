@@ -15,7 +15,8 @@ from worker.topics.vectors import Batch, Vectors, Weighting, read_batch, selecte
 from worker.topics.vocabulary import Vocabulary
 
 _MUCH_COPIED = 0.005  # the share of a window at which the copies of one text are a topic by themselves
-_DRIFT = 0.5  # the weights are learned anew when this share of the texts has changed since
+# The weights are learned anew when this share of the texts has changed since. Sooner scored no better.
+_DRIFT = 0.8
 
 
 class Space(NamedTuple):

@@ -8,6 +8,7 @@ from worker.numeric.labels import sizes_of
 from worker.numeric.sparse import by_class, with_data
 
 _PRIOR_DOCUMENTS = 10  # a term's weight leaves 1 only once it is in about this many documents
+_COINCIDENCE = 0.5  # so many of a term's documents have it by chance, which matters only to the rarest
 
 
 def class_table(matrix: csr_array, classes: Ints) -> tuple[csr_array, Doubles]:
@@ -41,8 +42,5 @@ def f_weights(matrix: csr_array, classes: Ints, strength: float) -> Floats:
     having = np.ones(len(sizes)) @ table
     evidence = np.maximum(f(table, sizes) * sizes.sum() / max(g(sizes), 1e-12) - 1, 0)
     usual = evidence.sum() / max(having.sum(), 1)
-    if not usual:
-        return np.ones(len(having), np.float32)
-    return np.asarray(
-        ((evidence / usual + _PRIOR_DOCUMENTS) / (having + _PRIOR_DOCUMENTS)) ** strength, np.float32
-    )
+    gains = (evidence / usual + _PRIOR_DOCUMENTS) / (having + _PRIOR_DOCUMENTS) if usual else 1.0
+    return np.asarray(gains**strength * (1 - _COINCIDENCE / np.maximum(having, 2)), np.float32)

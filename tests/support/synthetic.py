@@ -38,7 +38,7 @@ def topic_of(document_id):
 
 
 def sample():
-    """The demo's stories, each id's last version."""
+    """The demo's documents, each id's last version."""
     lines = (files("worker.demo") / "sample.jsonl").read_text(encoding="utf-8").splitlines()
     return [row for row in {row["id"]: row for row in map(json.loads, lines)}.values() if row.get("text")]
 

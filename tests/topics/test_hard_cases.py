@@ -1,13 +1,15 @@
 """Windows that break other tools."""
 
+import codecs
 import random
+from collections import Counter
 
 import opencc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.data import corpus, documents
+from tests.support.data import ami, corpus, documents
 from tests.support.synthetic import groups, mixture, sample, topic, topic_of
 from worker.engine.batch import cluster_documents
 from worker.model import Document
@@ -17,12 +19,12 @@ either_k = pytest.mark.parametrize("k", [None, 10])
 
 
 def window_of(items, k=None):
-    stories = [
+    reports = [
         each if isinstance(each, Document) else Document(str(i), text=each) for i, each in enumerate(items)
     ]
-    window = cluster_documents(stories, ClusterSettings(k))
-    assert [each.id for each in window.documents] == [each.id for each in stories]
-    assert len(window.clusters) <= min(k or len(stories), len({(each.title, each.text) for each in stories}))
+    window = cluster_documents(reports, ClusterSettings(k))
+    assert [each.id for each in window.documents] == [each.id for each in reports]
+    assert len(window.clusters) <= min(k or len(reports), len({(each.title, each.text) for each in reports}))
     assert all(0 <= each.confidence <= 1 and abs(each.x) + abs(each.y) < 1e4 for each in window.documents)
     assert {each.cluster for each in window.documents} - {None} == {each.id for each in window.clusters}
     for cluster in window.clusters:
@@ -57,7 +59,7 @@ def test_identical_documents_are_one_cluster(k):
 
 
 @pytest.mark.parametrize("k", [None, 4, 10])
-def test_a_few_stories_reprinted_many_times(k):
+def test_a_few_texts_reprinted_many_times(k):
     texts = [row["text"] for row in list({row["label"]: row for row in sample()}.values())[:4]]
     window = window_of(texts * 500, k)
     assert groups(window) == {frozenset(map(str, range(first, 2000, 4))) for first in range(4)}
@@ -77,7 +79,7 @@ def test_documents_with_nothing_in_common_are_unassigned(texts, k):
     assert set(clusters_in(window_of(texts, k))) == {None}
 
 
-def test_a_stranger_among_stories_is_unassigned():
+def test_a_stranger_among_topics_is_unassigned():
     window = window_of([*mixture(port=60, rail=60), "央行降准", "12345"])
     assert clusters_in(window)[-2:] == [None, None]
     assert None not in clusters_in(window)[:-2]
@@ -113,26 +115,26 @@ def test_a_given_k_is_kept(k):
 
 @either_k
 def test_order_and_repetition_change_nothing(k):
-    stories = documents(sample())
-    shuffled = random.Random(0).sample(stories, len(stories))
-    assert groups(window_of(stories, k)) == groups(window_of(stories, k)) == groups(window_of(shuffled, k))
+    reports = documents(sample())
+    shuffled = random.Random(0).sample(reports, len(reports))
+    assert groups(window_of(reports, k)) == groups(window_of(reports, k)) == groups(window_of(shuffled, k))
 
 
-def test_traditional_characters_join_the_same_story_and_keep_their_title():
-    stories, convert = documents(sample()), opencc.OpenCC("s2t").convert
+def test_traditional_characters_join_the_same_topic_and_keep_their_title():
+    reports, convert = documents(sample()), opencc.OpenCC("s2t").convert
     mixed = [
         Document(each.id, convert(each.title), convert(each.text)) if i % 2 else each
-        for i, each in enumerate(stories)
+        for i, each in enumerate(reports)
     ]
     window = window_of(mixed)
-    assert groups(window) == groups(window_of(stories))
+    assert groups(window) == groups(window_of(reports))
     assert [each.title for each in window.documents] == [each.title for each in mixed]
 
 
 def test_credits_and_footers_are_no_keywords():
     footers = {sample()[0]["label"]: "欢迎订阅青屿晚报客户端获取更多资讯"}
     credit = "海东社岚川3月{}日电（记者甲乙丙）"
-    stories = [
+    reports = [
         Document(
             row["id"],
             row["title"],
@@ -140,7 +142,7 @@ def test_credits_and_footers_are_no_keywords():
         )
         for i, row in enumerate(sample())
     ]
-    keywords = {word for cluster in window_of(stories).clusters for word in cluster.keywords}
+    keywords = {word for cluster in window_of(reports).clusters for word in cluster.keywords}
     assert not keywords & {"海东", "海东社", "记者", "甲乙丙", "nbsp", "订阅", "晚报", "客户端", "资讯"}
 
 
@@ -148,6 +150,25 @@ def test_clusters_on_near_subjects_have_different_keywords():
     window = window_of(documents(corpus("en-bbc", 1500)), 12)
     keywords = [word for cluster in window.clusters for word in cluster.keywords[:4]]
     assert len(set(keywords)) >= 0.9 * len(keywords)
+
+
+def _without_stop_list(row):
+    return codecs.encode(row["text"], "rot13")
+
+
+def _in_a_template(row):
+    return f"In article {row['id']}, user{len(row['text'])} writes: {row['text'][:250]}"
+
+
+@pytest.mark.parametrize("written", [_without_stop_list, _in_a_template])
+def test_words_that_most_documents_have_decide_nothing_and_name_nothing(written):
+    rows = [{"id": row["id"], "label": row["label"], "text": written(row)} for row in corpus("en-bbc", 800)]
+    window, having = (
+        window_of(documents(rows)),
+        Counter(word for row in rows for word in set(row["text"].split())),
+    )
+    assert ami(rows, window) > 0.65
+    assert all(having[word] < len(rows) / 2 for cluster in window.clusters for word in cluster.keywords)
 
 
 WORDS = st.sampled_from(["央行", "降准", "台风", "的", "port", "rail", "the", "7", "😀", "<p>", "\n"])
@@ -159,7 +180,7 @@ WORDS = st.sampled_from(["央行", "降准", "台风", "的", "port", "rail", "t
     st.randoms(),
 )
 def test_any_window_is_well_formed_and_the_same_in_any_order(texts, k, rng):
-    stories = [Document(str(i), text=text) for i, text in enumerate(texts)]
-    window = window_of(stories, k)
+    reports = [Document(str(i), text=text) for i, text in enumerate(texts)]
+    window = window_of(reports, k)
     assert len(set(zip(texts, clusters_in(window), strict=True))) == len(set(texts))
-    assert groups(window_of(rng.sample(stories, len(stories)), k)) == groups(window)
+    assert groups(window_of(rng.sample(reports, len(reports)), k)) == groups(window)

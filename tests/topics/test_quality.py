@@ -10,7 +10,7 @@ from worker.engine.batch import cluster_documents
 from worker.settings import ClusterSettings
 
 
-@pytest.mark.parametrize(("told", "least"), [(False, 0.70), (True, 0.73)])
+@pytest.mark.parametrize(("told", "least"), [(False, 0.73), (True, 0.735)])
 def test_the_mean_is_high_and_no_window_is_far_below_its_best_peer(told, least):
     peers, scores = json.loads(data_path("corpora/peers.json").read_text()), {}
     for name in CORPORA:

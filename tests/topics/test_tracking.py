@@ -30,9 +30,9 @@ def events_in(windows):
     return [(event.type, event.from_, event.to) for window in windows for event in window.events]
 
 
-def recluster(engine, stories):
-    engine.read({each.id: Received(each, 0) for each in stories})
-    return engine.recluster([each.id for each in stories], 0).window
+def recluster(engine, reports):
+    engine.read({each.id: Received(each, 0) for each in reports})
+    return engine.recluster([each.id for each in reports], 0).window
 
 
 @pytest.mark.parametrize("window", [500, 100], ids=["sliding", "disjoint"])
@@ -57,7 +57,7 @@ def test_ids_last_and_the_map_stays_put(window, k):
         assert np.linalg.norm(after[:, None] - before, axis=2).argmin(axis=1).tolist() == [0, 1, 2]
 
 
-def test_a_breaking_story_is_created_surges_and_closes_and_its_id_is_not_used_again():
+def test_a_new_subject_is_created_surges_and_closes_and_its_id_is_not_used_again():
     usual, breaking = {"port": 60, "rail": 40}, {"port": 40, "rail": 30, "quake": 30}
     stream = steady(6, **usual) + steady(1, 6, **breaking) + steady(6, 7, **usual) + steady(1, 13, **breaking)
     windows = windows_of(stream)
@@ -75,7 +75,7 @@ def test_a_breaking_story_is_created_surges_and_closes_and_its_id_is_not_used_ag
 
 
 @pytest.mark.parametrize("reprinted", [False, True])
-def test_an_old_story_surges_on_new_reports_but_not_on_reprints(reprinted):
+def test_an_old_topic_surges_on_new_reports_but_not_on_reprints(reprinted):
     burst = topic("storm", 50, seed=99)
     if reprinted:
         burst = [Document(each.id, text=burst[0].text) for each in burst]
@@ -84,11 +84,11 @@ def test_an_old_story_surges_on_new_reports_but_not_on_reprints(reprinted):
 
 
 def test_a_change_of_k_splits_and_merges_across_restarts():
-    stories, memory, documents, windows = mixture(port=120, rail=80), None, [], []
+    reports, memory, documents, windows = mixture(port=120, rail=80), None, [], []
     for k in (1, 2, 1):
         engine = Engine(ClusterSettings(k))
         engine.restore(Remembered(memory, documents=documents))
-        windows.append(recluster(engine, stories))
+        windows.append(recluster(engine, reports))
         memory, documents = engine._topics.memory(), windows[-1].documents
     assert events_in(windows) == [
         ("created", [], ["c1"]),
@@ -124,17 +124,17 @@ def test_provisional_clusters_are_confirmed_and_a_stranger_gets_none():
 
 
 def test_a_correction_can_change_the_cluster():
-    engine, stories = Engine(ClusterSettings()), mixture(port=60, rail=60)
-    wrong = next(each for each in stories if topic_of(each.id) == "port")
-    ids = ids_by_topic(recluster(engine, stories))
+    engine, reports = Engine(ClusterSettings()), mixture(port=60, rail=60)
+    wrong = next(each for each in reports if topic_of(each.id) == "port")
+    ids = ids_by_topic(recluster(engine, reports))
     engine.read({"corrected": Received(Document(wrong.id, text=topic("rail", 1, seed=5)[0].text), 1)})
-    window = engine.recluster([*(each.id for each in stories if each is not wrong), "corrected"], 1).window
+    window = engine.recluster([*(each.id for each in reports if each is not wrong), "corrected"], 1).window
     assert clusters_of(window)[wrong.id] == ids["rail"]
 
 
 def test_sources_are_counted_once_each():
-    stories = topic("port", 20, 0, source="A") + topic("port", 20, 1, source="B") + topic("port", 20, 2)
-    assert [each.sources for each in recluster(Engine(ClusterSettings()), stories).clusters] == [2]
+    reports = topic("port", 20, 0, source="A") + topic("port", 20, 1, source="B") + topic("port", 20, 2)
+    assert [each.sources for each in recluster(Engine(ClusterSettings()), reports).clusters] == [2]
 
 
 STORED = (

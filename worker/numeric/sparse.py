@@ -36,7 +36,7 @@ def with_data(matrix: csr_array, data: Floats | Ints) -> csr_array:
 def stacked(old: Rows, kept: Flags, new: Rows) -> Rows:
     """The kept rows of `old`, and then those of `new`, which may have more columns if both are sparse."""
     if isinstance(old, np.ndarray):
-        return np.concatenate([old[kept], new]) if len(new) else old[kept]
+        return np.concatenate([old[kept], new])
     rows = old if kept.all() else old[kept]
     return vstack([csr_array(parts(rows), shape=(rows.shape[0], new.shape[1])), new], "csr")
 

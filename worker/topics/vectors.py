@@ -102,5 +102,5 @@ def vectors_of(batch: Batch, weighting: Weighting) -> Vectors:
     words = strongest(tf, (is_word & shared).astype(np.float32), _LEADING_WORDS)
     counts = with_data(tf, np.square(tf.data))
     share = np.sqrt(counts @ np.square(idf * shared) / (counts @ np.square(idf) + 1e-12))
-    dense = unit_rows(weighting.axes.project(tfidf))
-    return Vectors(tfidf, words, dense, unit_rows(meanings - weighting.origin), chinese, share)
+    dense, meanings = weighting.axes.project(tfidf), meanings.reshape(len(chinese), len(weighting.origin))
+    return Vectors(tfidf, words, unit_rows(dense), unit_rows(meanings - weighting.origin), chinese, share)

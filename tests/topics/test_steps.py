@@ -1,0 +1,145 @@
+"""The topics alone, told each document's story, from window to window."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from tests.support.synthetic import mixture, topic, topic_of
+from worker.model import Document
+from worker.settings import ClusterSettings
+from worker.text.texts import Texts, review_documents
+from worker.topics.represent import represent
+from worker.topics.stopwatch import Stopwatch
+from worker.topics.surges import FRESH_SECONDS
+from worker.topics.tracker import Members, Topics
+
+
+class Feed:
+    def __init__(self, k=None):
+        self.texts, self.topics, self.known = Texts(ClusterSettings()), Topics(k), {}
+
+    def step(self, documents, now=0.0, stories=None):
+        self.texts.read({each.id: each for each in documents if each.id not in self.known})
+        times = [self.known.setdefault(each.id, now) for each in documents]
+        keys = [each.id for each in documents]
+        numbers = np.unique(stories or range(len(keys)), return_inverse=True)[1].astype(np.int32)
+        return self.topics.step(Members(keys, documents, self.texts.review(keys), numbers, times), now)
+
+
+def titled(documents):
+    return [replace(each, title=" ".join(each.text.split()[:6])) for each in documents]
+
+
+@settings(max_examples=20, deadline=None)
+@given(st.integers(0, 10**6))
+def test_whatever_comes_and_goes_each_story_has_one_topic_and_each_topic_its_members(seed):
+    rng, window = random.Random(seed), []
+    feed, waiting = Feed(rng.choice([None, 3])), mixture(seed, port=90, rail=60, storm=10)
+    waiting += [Document(f"copy-{i}", text=rng.choice([waiting[0].text, "央行降准", "!"])) for i in range(20)]
+    rng.shuffle(waiting)
+    for step in range(10):
+        count = rng.choice([0, 1, 2, 40])
+        window, waiting = [each for each in window if rng.random() > 0.02] + waiting[:count], waiting[count:]
+        stories = [rng.randrange(4) if rng.random() < 0.1 else 4 + row for row in range(len(window))]
+        result = feed.step(window, step, stories)
+        assert len(set(zip(stories, result.ids, strict=True))) == len(set(stories))
+        assert {each.id: each.size for each in result.clusters} == Counter(filter(None, result.ids))
+        assert np.isfinite(result.points).all()
+        topic_ids = dict(zip((each.id for each in window), result.ids, strict=True))
+        for cluster in result.clusters:
+            assert cluster.keywords
+            assert {topic_ids[each] for each in cluster.representatives} == {cluster.id}
+
+
+def test_a_story_lies_together_on_the_map():
+    documents = topic("port", 200) + topic("rail", 200)
+    stories = [0 if row in (0, 1, 2, 399) else row for row in range(400)]
+    apart, together = (Feed().step(documents, stories=each).points for each in (None, stories))
+    assert np.ptp(together[[0, 1, 2, 399]], axis=0).max() < 0.1 * np.ptp(apart[[0, 1, 2, 399]], axis=0).max()
+
+
+def test_a_carried_vocabulary_counts_as_a_new_one_does():
+    texts, watch = review_documents(mixture(port=60, rail=60), ClusterSettings()), Stopwatch()
+    first, second = (
+        texts._replace(terms=texts.terms[at : at + 100], fullest=np.arange(100)) for at in (0, 20)
+    )
+    spaces = represent(second, represent(first, None, watch), watch), represent(second, None, watch)
+    assert [each.renewed for each in spaces] == [False, True]
+    carried, new = (
+        {term: count for term, count in zip(each.ids, each.frequencies, strict=True) if count}
+        for each in (space.vocabulary for space in spaces)
+    )
+    assert carried == new
+
+
+def test_a_few_documents_join_their_topics_and_move_no_other():
+    feed, documents = Feed(), titled(mixture(port=150, rail=150))
+    before, after = feed.step(documents[:-4]), feed.step(documents, 1.0)
+    assert np.array_equal(after.points[:-4], before.points)
+    assert len(set(zip((topic_of(each.id) for each in documents), after.ids, strict=True))) == 2
+    labels = [[(each.id, each.headline, each.keywords) for each in w.clusters] for w in (before, after)]
+    assert sorted(labels[0]) == sorted(labels[1])
+
+
+def test_a_headline_keeps_up_with_its_topic():
+    feed, documents = Feed(), titled(mixture(port=200, rail=200))
+    for end in range(200, 401, 4):
+        window = feed.step(documents[:end], float(end))
+    newer = {each.title for each in documents[-150:]}
+    assert {each.headline for each in window.clusters} <= newer
+
+
+def test_a_withdrawn_headline_goes_at_once():
+    feed, documents = Feed(), titled(mixture(port=150, rail=150))
+    shown = feed.step(documents).clusters[0]
+    after = feed.step([each for each in documents if each.id != shown.representatives[0]])
+    assert shown.headline not in {each.headline for each in after.clusters}
+    assert shown.id in {each.id for each in after.clusters}
+
+
+def test_a_keyword_goes_with_the_last_document_that_has_it():
+    feed, documents = Feed(), mixture(port=150, rail=150)
+    secret = [
+        replace(each, text=each.text.replace("x b", "x Zebrafish b").replace("x c", "x Zebrafish c"))
+        for each in topic("port", 50, seed=1)
+    ]
+    assert any("Zebrafish" in each.keywords for each in feed.step(documents + secret).clusters)
+    assert not any("Zebrafish" in each.keywords for each in feed.step(documents).clusters)
+
+
+def test_a_surge_ends_in_silence_and_one_more_document_does_not_revive_it():
+    feed, documents = Feed(), mixture(port=200, rail=150, storm=15)
+    feed.step(documents)
+    documents += topic("storm", 40, seed=1)
+    window = feed.step(documents, 60.0)
+    assert sum(each.surging for each in window.clusters) == 1
+    assert window.renew_at == 60 + FRESH_SECONDS
+    for more in ([], topic("storm", 1, seed=2)):
+        window = feed.step(documents + more, 60.0 + FRESH_SECONDS)
+        assert not any(each.surging for each in window.clusters)
+        assert window.renew_at is None
+
+
+@pytest.mark.parametrize("step", [1, 40])
+def test_strays_do_not_carry_an_id_to_another_subject(step):
+    recall, singer = topic("recall", 60), topic("singer", 60)
+    strays = [
+        replace(each, text=f"{each.text} {other.text}")
+        for each, other in zip(recall, singer[:3], strict=False)
+    ]
+    stream = recall[3:] + topic("port", 30) + strays + mixture(1, port=110, singer=90)
+    feed, subjects = Feed(), set()
+    for end in range(100, len(stream), step):
+        for cluster in feed.step(stream[end - 100 : end], float(end)).clusters:
+            subjects |= {
+                (cluster.id, name)
+                for name in ("recall", "singer")
+                if all(name in word for word in cluster.keywords)
+            }
+    assert {name for _, name in subjects} == {"recall", "singer"}
+    assert len({id_ for id_, _ in subjects}) == len(subjects)

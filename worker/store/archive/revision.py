@@ -170,7 +170,8 @@ class Revision:
         dossier.topic = story.cluster or dossier.topic
         if story.breaking:
             dossier.broke = dossier.broke or story.last_published
-        if story.headline and withdrawn.isdisjoint((story.first, story.latest, story.representative)):
+        named = (story.first, story.latest, story.representative)
+        if story.headline and all(named) and withdrawn.isdisjoint(named):
             self._shrunk.discard(story.id)
         else:
             self._shrunk.add(story.id)

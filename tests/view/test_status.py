@@ -3,19 +3,17 @@
 import time
 from datetime import UTC, datetime, timedelta
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.page import QUAKE, Newsroom, headlines, open_live, row, shown, titles
 from tests.support.programs import server_program
-from tests.support.topologies import sentinel
+from tests.support.topologies import documented, sentinel
 from tests.support.workers import eventually
 from worker.store.keys import Keys
 from worker.view.server import PageServer
 
 KEYS = Keys("news")
 PUBLISHED = "%R~wirecluster:*:updates %R~wirecluster:*:snapshot %R~wirecluster:*:archive* +@read +ping"
-WITH_LEASE = f"{PUBLISHED} %R~wirecluster:*:lease (%R~wirecluster:*:in %R~wirecluster:*:rejected +xlen)"
 
 
 def send(client, count, seconds_ago=0):
@@ -23,11 +21,6 @@ def send(client, count, seconds_ago=0):
         for _ in range(count):
             pipeline.xadd(KEYS.input, {"title": "rain"}, id=f"{int(1000 * (time.time() - seconds_ago))}-*")
         pipeline.execute()
-
-
-def as_reader(server, client, rules):
-    client.execute_command(f"ACL SETUSER wall on >secret {rules}")
-    return PageServer(server.url.replace("//", "//wall:secret@"), "news")
 
 
 def test_an_empty_feed_says_what_is_true_and_what_to_run(page, site, client):
@@ -42,15 +35,26 @@ def test_an_empty_feed_says_what_is_true_and_what_to_run(page, site, client):
     expect(alert).to_contain_text("wirecluster status --feed news")
 
 
-@pytest.mark.parametrize(("rules", "word"), [(PUBLISHED, "Unknown"), (WITH_LEASE, "Stale")])
-def test_a_narrow_redis_user_sees_everything_but_never_a_false_live(page, server, client, feed, rules, word):
-    feed.publish()
-    client.delete(KEYS.lease)
-    with as_reader(server, client, rules) as site:
+def test_the_documented_reader_sees_the_whole_page_and_the_truth_about_the_worker(page, server, client):
+    send(client, 600)
+    with PageServer(documented(server, "wirecluster-reader"), "news") as site:
         page.goto(f"{site.address}?story=s2&q=flood")
-        expect(page.locator("#status")).to_have_text(word)
+        expect(page.locator("#warning")).to_contain_text("No worker is running this feed. 600 entries")
+        Newsroom(server.url).publish()
+        expect(page.locator("#status")).to_have_text("Live")
         expect(page.locator("#totals")).to_contain_text("40 matching documents")
         expect(titles(page)).to_have_count(2)
+        client.delete(KEYS.lease)
+        expect(page.locator("#status")).to_have_text("Stale")
+
+
+def test_a_user_who_cannot_see_the_worker_is_told_unknown(page, server, client, feed):
+    feed.publish()
+    client.execute_command(f"ACL SETUSER wall on >secret {PUBLISHED}")
+    with PageServer(server.url.replace("//", "//wall:secret@"), "news") as site:
+        page.goto(site.address)
+        expect(page.locator("#status")).to_have_text("Unknown")
+        expect(headlines(page)).to_have_count(3)
 
 
 def test_it_waits_for_redis_and_says_when_it_is_stale_or_cut_off(page, server, client):

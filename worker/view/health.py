@@ -23,7 +23,8 @@ def _full(connection: Connection, keys: Keys, now: float) -> Health:
     found = progress(connection, keys)
     since = waiting_since(connection, keys, found, now)
     stuck = since is not None and now - max(since, found.checkpoint.published_at or 0) > STUCK_SECONDS
-    return Health(found.owner is not None, found.backlog, found.rejected, found.checkpoint.embargoed, stuck)
+    held = found.checkpoint.embargoed + found.checkpoint.held
+    return Health(found.owner is not None, found.backlog, found.rejected, held, stuck)
 
 
 def _narrow(connection: Connection, keys: Keys, _: float) -> Health:

@@ -64,8 +64,7 @@ export class Desk {
     if (address.feed !== before.feed) return this.open();
     if (address.since !== before.since) this.#startList("front");
     if (address.q !== before.q) this.#startSearch(before.q);
-    if (address.story !== before.story || (!address.story && address.document !== before.document))
-      this.#startList("story");
+    if ((address.story || address.document) !== (before.story || before.document)) this.#startList("story");
     this.show();
   }
 
@@ -157,16 +156,12 @@ export class Desk {
 
   /** The small answers come first. A selected document's story is known only from the window. */
   async #renewAll() {
-    const stages = this.address.document
-      ? [["front"], ["window"], ["story", "results"]]
-      : [
-          ["front", "story"],
-          ["window", "results"],
-        ];
-    const outcomes = [];
-    for (const names of stages)
-      outcomes.push(...(await Promise.allSettled(names.map((name) => this.answers.renew(name)))));
-    for (const { status, reason } of outcomes) if (status === "rejected") throw reason;
+    const failures = [];
+    const renew = (name) => this.answers.renew(name).catch((error) => failures.push(error));
+    const followsWindow = Boolean(this.address.document);
+    await Promise.all([renew("front"), followsWindow || renew("story")]);
+    await Promise.all([renew("results"), renew("window").then(() => followsWindow && renew("story"))]);
+    if (failures.length) throw failures[0];
   }
 
   async #onNews({ feed, continued, withdrawn, ticker }) {

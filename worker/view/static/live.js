@@ -11,6 +11,7 @@ const LONGEST_PAGE = 500; // the API's limit
 const TROUBLES = { 401: "noToken", 503: "noRedis" };
 
 const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
+const untilShown = () => new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
 const nullIfUnknown = (error) => (error.cause === 404 ? null : Promise.reject(error));
 
 export class LiveFeed {
@@ -38,8 +39,7 @@ export class LiveFeed {
       });
       if (!this.#stopped) onPulse(pulse);
       await pause(POLL_MILLISECONDS);
-      if (document.hidden)
-        await new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
+      if (document.hidden) await untilShown();
     }
   }
 

@@ -74,8 +74,9 @@ export class Panes {
 
   #showControls() {
     const { address, answers } = this.desk;
-    for (const button of document.querySelectorAll("button[name]"))
+    for (const button of document.querySelectorAll("button[name]")) {
       button.ariaPressed = address[button.name] === button.value;
+    }
     Object.assign(document.body.dataset, { pane: address.pane, list: this.current });
     byId("since").value = address.since;
     byId("story").hidden = !address.story && !address.document;

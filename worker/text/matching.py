@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Callable
 
 from worker.errors import SettingsError
+from worker.text.regional_words import MAINLAND_WORDS
 
 MAX_QUERY_LENGTH = 500
 
@@ -72,7 +73,8 @@ def forms(word: str) -> set[str]:
     if not any(map(_is_chinese, word)):
         return {word}
     taiwan, mainland = _converter("s2twp")(word), _converter("tw2sp")(_converter("s2tw")(word))
-    return {word, fold(taiwan), fold(mainland)}
+    pairs = [(old, new) for pair in MAINLAND_WORDS.items() for old, new in (pair, pair[::-1]) if old in word]
+    return {word, *map(fold, (taiwan, mainland, *(word.replace(old, new) for old, new in pairs)))}
 
 
 def _pattern(form: str, whole: bool) -> str:

@@ -31,6 +31,7 @@ from worker.store.keys import Keys
 from worker.text.matching import Query
 
 _LONE = -1e12  # added to a lone document's time, it gives a rank below any story's
+_MOST_HALF_LIVES = 900  # any more would overflow
 _ATTEMPTS = 5  # at a story that keeps merging while it is read
 _INDEXED_FEEDS = 4  # whose titles stay in memory, each some tens of megabytes when full
 
@@ -161,5 +162,5 @@ def _as_of(story: ArchivedStory, time: float | None) -> ArchivedStory:
     """With its heat at another time, so that those of one list can be compared."""
     if time is None or not story.heat:
         return story
-    half_lives = (unix_time(story.heat_at) - time) / HEAT_HALF_LIFE_SECONDS
+    half_lives = min((unix_time(story.heat_at) - time) / HEAT_HALF_LIFE_SECONDS, _MOST_HALF_LIVES)
     return replace(story, heat=float(f"{story.heat * 2**half_lives:.4g}"), heat_at=iso_time(time))

@@ -43,6 +43,11 @@ class Graph(NamedTuple):
     def linked(self) -> Flags:
         return np.asarray((self.neighbours.indices >= 0).any(axis=1))
 
+    def inward(self, first: int, recent: int) -> int:
+        """How many of the texts from `first` on have most of their neighbours' weight from `recent` on."""
+        indices, similarities = self.neighbours.indices[first:], self.neighbours.similarities[first:]
+        return int((np.where(indices >= recent, similarities, -similarities).sum(axis=1) > 0).sum())
+
     def p(self) -> csr_array:
         """t-SNE's joint probabilities (n, n)."""
         indices, similarities = self.neighbours

@@ -32,7 +32,7 @@ _TIGHT, _TIGHT_FLOOR = 0.15, 0.8
 _MOST_FLOOR = 10  # times the group's own size, or single texts could never begin to join
 # Groups from one earlier topic count their links for more, and groups from two for less. A topic
 # therefore splits or merges only on clear evidence, and K does not flap.
-_TOGETHER, _APART = 1.7, 0.5
+_TOGETHER, _APART = 1.2, 0.55
 _RESOLUTION = 0.65  # at 1, modularity favours topics of one size
 
 
@@ -58,7 +58,7 @@ class Merger(NamedTuple):
         return self._merged(labels, np.sqrt(np.minimum(products / lengths / lengths[:, None], 1)), _PART_BAR)
 
     def _merged(self, labels: Ints, likeness: Doubles | float, bar: _Bar, fewest: int = 1) -> Ints:
-        links, origins = links_between(self.p, labels), commonest(labels, self.before)
+        links, origins = links_between(self.p, labels), commonest(labels, self.before + 1) - 1
         loyalty = np.where(origins[:, None] == origins, _TOGETHER, _APART)
         weights = likeness * np.where((origins[:, None] >= 0) & (origins >= 0), loyalty, 1.0)
         floor = _SIZE_FLOOR + _TIGHT_FLOOR * max(0.0, self.tightness - _TIGHT)

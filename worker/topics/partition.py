@@ -77,7 +77,11 @@ def viable(space: Space, labels: Ints, topics: int) -> Flags:
 
 def cut(linked: Linked, points: Floats, prior: Partition, k: int | None) -> tuple[Ints, Floats]:
     """Each text's topic (m,), and the probability that it belongs there, by K-means on `points` (m, any)."""
-    m, merger = len(points), Merger(linked.p, linked.tightness, prior.labels)
+    # A provisional topic, which has no confidence here, must not tie a new subject to an old one.
+    m, merger = (
+        len(points),
+        Merger(linked.p, linked.tightness, np.where(prior.confidence > 0, prior.labels, -1)),
+    )
     warm = bool((prior.labels >= 0).any())
 
     def refined(labels: Ints) -> tuple[Ints, Floats]:

@@ -15,8 +15,11 @@ from worker.topics.vectors import Batch, Vectors, Weighting, read_batch, selecte
 from worker.topics.vocabulary import Vocabulary
 
 _MUCH_COPIED = 0.005  # the share of a window at which the copies of one text are a topic by themselves
-# The weights are learned anew when this share of the texts has changed since. Sooner scored no better.
-_DRIFT = 0.8
+
+# The weights are learned anew when this share of the texts has changed since; sooner scored no better. But
+# old weights hide a new subject, so a far smaller share does it if those texts are novel, which is to have
+# most of their neighbours in the newest quarter of the window.
+_CHANGED, _NOVEL, _NEWEST = 0.8, 0.02, 0.25
 
 
 class Space(NamedTuple):
@@ -32,7 +35,8 @@ class Space(NamedTuple):
     vectors: Vectors
     graph: Graph
     changes: int  # texts that have come or gone since the weights were learned, whichever are more
-    renewed: bool  # whether they were learned for this window
+    novel: int  # of those that have come
+    renewed: bool  # whether the weights were learned for this window
 
 
 def distinct(
@@ -60,7 +64,7 @@ def represent(
     kept = np.fromiter(map(row_of.__contains__, earlier), bool, len(earlier))
     texts, old = list(row_of), int(kept.sum())
     changes = last.changes + max(len(texts), len(earlier)) - old if last else 0
-    if changes >= _DRIFT * len(texts):
+    if changes >= _CHANGED * len(texts):
         return represent(reviewed, None, watch, learn)
     first = np.empty(len(row_of), np.int32)
     first[rows[::-1]] = np.arange(len(rows))[::-1]  # of repeated places, the last to be set counts
@@ -76,6 +80,11 @@ def represent(
     watch.lap("selection")
     graph = extended(last.graph.of(kept) if last else Graph.blank(len(texts)), vectors)
     watch.lap("neighbours")
+    novel = (
+        last.novel + graph.inward(old, len(texts) - min(changes, int(_NEWEST * len(texts)))) if last else 0
+    )
+    if novel >= _NOVEL * len(texts):
+        return represent(reviewed, None, watch, learn)
     return Space(
-        texts, row_of, rows, first, copied, vocabulary, weighting, vectors, graph, changes, last is None
+        texts, row_of, rows, first, copied, vocabulary, weighting, vectors, graph, changes, novel, not last
     )

@@ -20,8 +20,8 @@ from worker.topics.seating import seated
 from worker.topics.stopwatch import Stopwatch
 from worker.topics.tracking import track
 
-# A partition lasts until about this share of the texts has come or gone, or this share has come and fitted
-# no topic, as the first reports on a new subject do.
+# A partition lasts until about this share of the texts has come or gone, or this share has come and
+# fitted no topic.
 _CHANGED, _STRANGE = 0.25, 0.025
 
 

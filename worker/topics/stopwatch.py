@@ -11,4 +11,5 @@ class Stopwatch:
     def lap(self, stage: str) -> None:
         """Counts the time since the last lap towards `stage`."""
         now = time.perf_counter()
-        self.stages[stage], self._last = now - self._last, now
+        self.stages[stage] = self.stages.get(stage, 0.0) + now - self._last
+        self._last = now

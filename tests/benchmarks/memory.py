@@ -18,6 +18,7 @@ from tests.support.programs import WIRECLUSTER, server_program, succeed
 from worker import Document, send
 from worker.demo.redis_server import PrivateServer
 from worker.model import iso_time
+from worker.store.keys import Keys
 
 BATCH = 50_000
 INTERVAL_SECONDS = 8.64  # 10,000 a day
@@ -52,6 +53,7 @@ def main(count=300_000):
         while batch := list(itertools.islice(source, BATCH)):
             send(batch, server.url)
             succeed(*WIRECLUSTER, "run", "--redis", server.url, "--drain", "--metrics", "off")
+        assert client.hlen(Keys("news").documents) > 0.99 * count, "the archive did not fill"
         keys = client.keys()
         sizes = {key.decode().split("}:")[1]: client.memory_usage(key, samples=0) for key in keys}
         sizes["all of Redis"] = client.info("memory")["used_memory"]

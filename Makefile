@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # Puts the named servers, or either one, on PATH for the rest of the line.
 servers = PATH="$$($(BIN)/python -m worker.demo.install $(1))" && export PATH &&
 
-.PHONY: help demo test lint bench chaos lowest pins
+.PHONY: help demo test lint bench chaos lowest refit pins
 .PRECIOUS: .venv/has-%
 
 help:
@@ -18,6 +18,7 @@ help:
 	@echo 'make bench [ONLY=name]  the benchmarks; EXTRAS=bertopic or EXTRAS=encoder adds those'
 	@echo 'make chaos              the long fault runs, on Redis and Valkey'
 	@echo 'make lowest             the tests of the commands, on the oldest dependencies that are allowed'
+	@echo 'make refit              fit the judge of stories to the labelled corpora again'
 	@echo 'make pins               bring $(PINS) into line with pyproject.toml'
 
 # The shell reads FILE, so that its name may hold spaces. Not every shell expands the ~ in FILE=~/name.
@@ -47,6 +48,9 @@ lowest: .venv/has-package
 	$(BIN)/uv pip install --quiet --python .venv/lowest hypothesis jsonschema psutil pytest pytest-timeout
 	@$(call servers) NUMBA_CACHE_DIR=.venv/lowest/kernels \
 		.venv/lowest/bin/python -m pytest tests/cli tests/client tests/sources tests/wires $(ARGS)
+
+refit: .venv/has-dev
+	$(BIN)/python -m tests.benchmarks.refit
 
 # Keeps each pin that still fits; ARGS=--upgrade takes the newest.
 pins: | $(BIN)/pip

@@ -4,16 +4,20 @@ import functools
 import gzip
 import itertools
 import json
+import math
 import os
 from pathlib import Path
 
 import pytest
 
 from worker.model import Document
+from worker.stories.news_time import published_time
 
 ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SCORED_WINDOW = 2300
 CORPORA = ("zh-wire", "zh-sohu", "zh-events", "zh-headlines", "zhtw-leads", "en-bbc", "en-stories")
+STORY_WINDOW = 2000
+STORY_CORPORA = ("zh-timelines", "zh-small", "en-triples", "en-lookalikes", "en-stories")
 
 
 def data_path(name):
@@ -28,6 +32,15 @@ def corpus(name, limit=None):
     """Rows with `id`, `text`, `label`, and sometimes `title` and `published`."""
     with gzip.open(data_path(f"corpora/{name}.jsonl.gz"), "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in itertools.islice(lines, limit)]
+
+
+def in_time_order(name):
+    return sorted(corpus(name), key=lambda row: published_time(row.get("published"), math.inf) or 0)
+
+
+def dated_documents(rows):
+    fields = ("id", "title", "text", "published", "source")
+    return [Document(**{name: row[name] for name in fields if name in row}) for row in rows]
 
 
 def documents(rows):

@@ -1,4 +1,4 @@
-"""One feed's clustering, from window to window."""
+"""One feed's clustering, from window to window: its texts first, then its stories, then its topics."""
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -7,38 +7,52 @@ import numpy as np
 from msgspec.structs import replace
 
 from worker.engine.protocol import Outcome, Received, Remembered
-from worker.model import Assignment, Metrics, Placement, Window
+from worker.engine.recollection import recall, recollection
+from worker.model import Assignment, Document, Metrics, Placement, Window
 from worker.numeric.kernels import all_cores
 from worker.settings import ClusterSettings
+from worker.stories.clippings import Clipping
+from worker.stories.registry import REMEMBERED, Incoming, Stories
 from worker.text.texts import Texts
-from worker.topics.pipeline import warm_up
+from worker.topics.stopwatch import Stopwatch
 from worker.topics.tracker import Members, Topics, TopicWindow
 
 
 class Engine:
     """The product's `Clusterer`, whose docstrings say what each method does."""
 
-    def __init__(self, settings: ClusterSettings) -> None:
+    def __init__(self, settings: ClusterSettings, remembered: int = REMEMBERED) -> None:
         """Raises SettingsError for an encoder that cannot be loaded."""
         self._texts = Texts(settings)
+        self._stories = Stories(remembered)
         self._topics = Topics(settings.clusters)
         self._received: dict[str, Received] = {}  # without their texts
         self._reading_seconds: dict[str, float] = {}  # of those that no window has counted yet
-        self._placed: dict[str, str | None] = {}  # each document's topic in the last window
+        self._placed: dict[str, Placement] = {}  # the last window's documents, by id
+        self._topic_of: dict[str, str | None] = {}  # the last window's stories
 
     def warm_up(self) -> None:
         self._texts.warm_up()
-        warm_up()
+        Topics.warm_up()
+        samples = {str(i): Received(Document(str(i), f"river flood dam{i % 2}"), 0.0) for i in range(4)}
+        engine = Engine(ClusterSettings())
+        engine.read(samples)
+        engine.assign(list(samples))
+        engine.recluster(list(samples), 0.0)
 
     @all_cores()
     def restore(self, remembered: Remembered) -> None:
-        self._topics.restore(remembered.memory, remembered.documents)
-        self._placed = {each.id: each.cluster for each in remembered.documents}
+        topics, texts, lag = recall(remembered.memory)
+        self._topics.restore(topics, remembered.documents)
+        self._texts.restore(texts)
+        self._stories.restore(remembered.records, remembered.provisional, lag)
+        self._remember(remembered.documents)
 
     def read(self, documents: Mapping[str, Received]) -> None:
         started = time.perf_counter()
         unread = {key: each for key, each in documents.items() if key not in self._received}
         self._texts.read({key: each.document for key, each in unread.items()})
+        self._stories.count(self._texts.terms(list(unread)))
         seconds = (time.perf_counter() - started) / max(len(unread), 1)
         for key, each in unread.items():
             self._received[key] = Received(replace(each.document, text=""), each.time)
@@ -47,71 +61,103 @@ class Engine:
     def forget(self, keys: Iterable[str]) -> None:
         keys = list(keys)
         self._texts.forget(keys)
+        self._stories.forget(keys)
         for key in keys:
             self._received.pop(key, None)
             self._reading_seconds.pop(key, None)
 
     def assign(self, keys: Sequence[str]) -> list[Assignment]:
-        topics = self._topics.assign(self._texts.terms(keys))
-        return [
-            Assignment(self._received[key].document.id, topic, round(confidence, 3))
-            for key, (topic, confidence) in zip(keys, topics, strict=True)
-        ]
+        """A document goes to its story's topic, if the story has one."""
+        arrivals, assignments = self._incoming(keys), []
+        stories, topics = (
+            self._stories.assign(arrivals),
+            self._topics.assign([each.text for each in arrivals]),
+        )
+        for arrival, story, (nearest, confidence) in zip(arrivals, stories, topics, strict=True):
+            topic = self._topic_of.get(story) or nearest
+            confidence = confidence if topic == nearest else min(1 - confidence, 0.5)
+            assignments.append(Assignment(arrival.document.id, topic, round(confidence, 3), story=story))
+        return assignments
 
     @all_cores()
     def recluster(self, keys: Sequence[str], now: float, withdrawn: Sequence[str] = ()) -> Outcome:
-        started = time.perf_counter()
-        received, texts = [self._received[key] for key in keys], self._texts.review(keys)
-        stages = {
-            "text": sum(self._reading_seconds.pop(key, 0.0) for key in keys),
-            "reprints": time.perf_counter() - started,
-        }
-        copies = np.unique(texts.fullest, return_inverse=True)[1].astype(np.int32)
-        members = Members(
-            keys, [each.document for each in received], texts, copies, [each.time for each in received]
+        watch = Stopwatch()
+        watch.stages["text"] = sum(
+            self._reading_seconds.pop(key) for key in self._reading_seconds.keys() & keys
         )
+        texts = self._texts.review(keys)
+        watch.lap("reprints")
+        unknown = self._incoming([key for key in keys if not self._stories.knows(key)])
+        clippings, numbers = self._stories.regroup(keys, texts, unknown, withdrawn, now)
+        documents = [self._received[key].document for key in keys]
+        members = Members(keys, documents, texts, numbers, [each.time for each in clippings])
+        watch.lap("stories")
         topics = self._topics.step(members, now)
-        placements = _placements(members, topics)
-        moved = [self._placed[each.id] != each.cluster for each in placements if each.id in self._placed]
-        self._placed = {each.id: each.cluster for each in placements}
-        stages |= topics.stages
-        seconds, n = stages["text"] + time.perf_counter() - started, max(len(keys), 1)
-        stages["stories"] = seconds - sum(stages.values())
+        watch.lap("topics")
+        watch.stages["stories"] += watch.stages.pop("topics") - sum(topics.stages.values())
+
+        placements = self._placements(members, clippings, topics)
+        before = [(old, each) for each in placements if (old := self._placed.get(each.id))]
+        self._remember(placements)
+        stories = self._stories.describe(self._topic_of, now)
+        watch.lap("labels")
+        stages, n = watch.stages | topics.stages, max(len(keys), 1)
         metrics = Metrics(
             documents=len(placements),
             clusters=len(topics.clusters),
-            seconds=round(seconds, 5),
+            seconds=round(sum(stages.values()), 5),
             stages={stage: round(spent, 5) for stage, spent in stages.items()},
-            churn=round(sum(moved) / max(len(moved), 1), 4),
+            churn=round(sum(old.cluster != new.cluster for old, new in before) / max(len(before), 1), 4),
             unassigned=round(topics.ids.count(None) / n, 4),
-            duplicates=round(sum(each.duplicate_of is not None for each in placements) / n, 4),
+            duplicates=round(int((texts.fullest != np.arange(len(keys))).sum()) / n, 4),
             quality=round(topics.quality, 4),
         )
-        window = Window(topics.clusters, placements, topics.events, metrics)
-        return Outcome(window, self._topics.memory(), renew_at=topics.renew_at)
+        return Outcome(
+            Window(topics.clusters, placements, topics.events, metrics, stories.stories, stories.events),
+            recollection(self._topics.memory(), self._texts.memory(), self._stories.clock.lag),
+            stories.records,
+            stories.absent,
+            min(filter(None, (topics.renew_at, stories.renew_at)), default=None),
+        )
 
+    def _incoming(self, keys: Sequence[str]) -> list[Incoming]:
+        pairs = zip(keys, self._texts.terms(keys), strict=True)
+        return [
+            Incoming(key, self._received[key].document, self._received[key].time, text) for key, text in pairs
+        ]
 
-def _placements(members: Members, topics: TopicWindow) -> list[Placement]:
-    confidences = topics.confidence.astype(np.float64).round(3).tolist()
-    xs, ys = topics.points.T.astype(np.float64).round(4).tolist()
-    originals: dict[int, str] = {}
-    placements = []
-    for row, (each, fullest) in enumerate(
-        zip(members.documents, members.texts.fullest.tolist(), strict=True)
-    ):
-        original = originals.setdefault(fullest, each.id)
-        placements.append(
+    def _remember(self, placements: Sequence[Placement]) -> None:
+        self._placed = {each.id: each for each in placements}
+        self._topic_of = {each.story: each.cluster for each in placements if each.story}
+
+    def _placements(
+        self, members: Members, clippings: Sequence[Clipping], topics: TopicWindow
+    ) -> list[Placement]:
+        confidences = topics.confidence.astype(np.float64).round(3).tolist()
+        xs, ys = topics.points.T.astype(np.float64).round(4).tolist()
+        places = zip(topics.ids, confidences, xs, ys, _originals(members), strict=True)
+        return [
             Placement(
                 each.id,
-                members.texts.terms[row].title,
-                topics.ids[row],
-                confidences[row],
-                xs[row],
-                ys[row],
-                None if original == each.id else original,
+                clipping.title,
+                *place,
                 each.published,
                 each.source,
                 each.url,
+                clipping.story,
+                clipping.iso_time(),
             )
-        )
-    return placements
+            for each, clipping, place in zip(members.documents, clippings, places, strict=True)
+        ]
+
+
+def _originals(members: Members) -> list[str | None]:
+    """For each reprint, the id of the earliest copy of its text by news time, or else by arrival."""
+    fullest = members.texts.fullest
+    copied = np.flatnonzero(np.bincount(fullest)[fullest] > 1).tolist()
+    originals: list[str | None] = [None] * len(fullest)
+    first: dict[int, int] = {}
+    for row in sorted(copied, key=members.times.__getitem__):
+        if (original := first.setdefault(fullest[row], row)) != row:
+            originals[row] = members.documents[original].id
+    return originals

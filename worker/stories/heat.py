@@ -1,0 +1,104 @@
+"""How much independent coverage a story has had lately, and whether that is breaking news."""
+
+import bisect
+from collections.abc import Callable, Iterable, Sequence
+
+from worker.model import HEAT_HALF_LIFE_SECONDS
+from worker.stories.clippings import Clipping
+from worker.stories.news_time import DAY
+
+HOUR = 3600.0
+BREAKING_SECONDS = 4 * HOUR  # how long a story stays breaking
+
+_OWN_WORDS, _COPY, _COPY_WEIGHT = 0.6, 0.9, 0.25  # between these two cosines a report fades into a copy
+_SOURCE_FADING = 0.75  # a source's k-th latest report counts 1 / k to this power
+_REMEMBERED_SECONDS = 10 * HEAT_HALF_LIFE_SECONDS  # an older report adds under a thousandth
+
+_BURST_SECONDS = 6 * HOUR
+_LEAST_BURST = 5.0  # independent reports, on the quietest of feeds
+_BURST_FACTOR = 0.36  # times the root of the feed's documents in that time: a busy wire needs more
+_ESCALATION = 0.8  # the burst must be this much of all the coverage in the day before it
+_QUIET_SECONDS = 18 * HOUR  # before one story can break again
+_LATE_SECONDS = 3 * HOUR  # a report that arrives this long after its time is old news
+# A fixture, such as a lottery draw, reads like a report from an earlier day.
+_FIXTURE_SECONDS, _FIXTURE_COSINE, _FIXTURE_SHARE = 16 * HOUR, 0.45, 0.5
+
+Kin = Callable[[Clipping], Sequence[tuple[Clipping, float]]]
+
+
+class Coverage:
+    """Weighs a story's reports against the whole feed's."""
+
+    def __init__(self, clippings: Iterable[Clipping]) -> None:
+        self._times: list[float] = []  # of the feed's recent documents, rising
+        self._sources: set[str | None] = set()  # up to two: a feed with one source is not marked down for it
+        self.add(clippings)
+
+    def add(self, clippings: Iterable[Clipping]) -> None:
+        for each in clippings:
+            self._times.append(each.time)
+            if len(self._sources) < 2:
+                self._sources.add(each.source)
+        self._times.sort()
+
+    def forget_before(self, clock: float) -> None:
+        del self._times[: bisect.bisect(self._times, clock - DAY)]
+
+    def heat(self, clippings: Sequence[Clipping], clock: float) -> tuple[float, float]:
+        """A story's heat at its latest report, and that report's time. The clippings are in order of time."""
+        latest = clippings[-1].moment(clock)
+        weighed = self._weighed(clippings, clock, latest - _REMEMBERED_SECONDS)
+        return sum(
+            weight * 0.5 ** ((latest - time) / HEAT_HALF_LIFE_SECONDS) for _, time, weight in weighed
+        ), latest
+
+    def breaks_at(
+        self, clippings: Sequence[Clipping], new: set[Clipping], broke: float | None, clock: float, kin: Kin
+    ) -> float | None:
+        """The news time at which the `new` clippings last made the story break, if they did."""
+        found = None
+        for place in range(int(_LEAST_BURST) - 1, len(clippings)):
+            if clippings[place] in new and _is_fresh(clippings[place]):
+                time = clippings[place].moment(clock)
+                rested = broke is None or time > broke + _QUIET_SECONDS
+                if rested and self._is_burst(clippings[: place + 1], time, clock, kin):
+                    found = broke = time
+        return found
+
+    def _is_burst(self, clippings: Sequence[Clipping], time: float, clock: float, kin: Kin) -> bool:
+        start = time - _BURST_SECONDS
+        volume = bisect.bisect(self._times, time) - bisect.bisect(self._times, start)
+        needed = max(_LEAST_BURST, _BURST_FACTOR * volume**0.5)
+        # Documents that all have one time, as in a file without dates, show no pace.
+        if len(clippings) < needed or clippings[-int(needed)].time <= start or time <= self._times[0]:
+            return False
+        weighed = self._weighed(clippings, clock, start - DAY)
+        burst = {each: weight for each, moment, weight in weighed if moment > start and _is_fresh(each)}
+        before = sum(weight for _, moment, weight in weighed if moment <= start)
+        if sum(burst.values()) < max(needed, _ESCALATION * before):
+            return False
+        return sum(_is_routine(each, kin) for each in burst) < _FIXTURE_SHARE * len(burst)
+
+    def _weighed(
+        self, clippings: Sequence[Clipping], clock: float, since: float
+    ) -> list[tuple[Clipping, float, float]]:
+        """The clippings after a time, newest first, each with its time and how independent it is."""
+        weighed, counts = [], dict[str, int]()
+        for each in reversed(clippings):
+            if (time := each.moment(clock)) < since:
+                break
+            weight = min(1.0, max(_COPY_WEIGHT, (_COPY - each.echo) / (_COPY - _OWN_WORDS)))
+            if each.source and len(self._sources) > 1:
+                counts[each.source] = counts.get(each.source, 0) + 1
+                weight /= counts[each.source] ** _SOURCE_FADING
+            weighed.append((each, time, weight))
+        return weighed
+
+
+def _is_fresh(clipping: Clipping) -> bool:
+    return clipping.heard - clipping.time < _LATE_SECONDS
+
+
+def _is_routine(clipping: Clipping, kin: Kin) -> bool:
+    earlier = clipping.time - _FIXTURE_SECONDS
+    return any(cosine > _FIXTURE_COSINE and other.time < earlier for other, cosine in kin(clipping))

@@ -1,0 +1,135 @@
+"""The remembered documents' sketches, an index of their terms, and each one's closest kin."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.numeric.kernels import Doubles, Floats, Ints, kernel
+from worker.stories.sketches import BUCKET_SHIFT, BUCKETS, TERMS, Packed, weight_of
+
+KIN = 16
+SAMPLE = 24  # a group is judged by its newest documents, so a large one costs no more and stays current
+
+_DEPTH = 300  # times a term's weight: how many of its latest documents are looked at
+_SHORTLIST = 24  # those documents are ranked by part of the evidence, and so many are then compared in full
+_LEAST_LIKENESS = 0.04
+
+
+class Shelves(NamedTuple):
+    """A row for each document, in order of filing. A group's number is the row of its newest document."""
+
+    terms: Packed  # (n, TERMS) its sketch
+    earlier: Ints  # (n, TERMS) the last entry of `terms` before each with the same bucket, or less than 0
+    kin: Ints  # (n, KIN) the rows most like it, closest first
+    likeness: Floats  # (n, KIN) their cosines; a short list ends in zeros
+    echo: Floats  # (n,) its greatest cosine with an earlier row
+    lengths: Floats  # (n,) as in Sketches
+    days: Doubles  # (n,) its news time, or NaN if its sender gave none
+    groups: Ints  # (n,) less than 0 once it is removed
+    sizes: Ints  # (n,) for a group, its number of rows
+    samples: Ints  # (n, SAMPLE) for a group, its newest rows, newest first
+
+
+def _empty(rows: int) -> Shelves:
+    def zeros(kind: type, *width: int) -> NDArray[Any]:
+        return np.zeros((rows, *width), kind)
+
+    return Shelves(
+        *(zeros(np.uint32, TERMS), zeros(np.int32, TERMS), zeros(np.int32, KIN), zeros(np.float32, KIN)),
+        *(zeros(np.float32), zeros(np.float32), zeros(np.float64), zeros(np.int32), zeros(np.int32)),
+        zeros(np.int32, SAMPLE),
+    )
+
+
+class Kinship:
+    """Adding a document costs about the same however many there are."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.shelves = _empty(0)
+        self.scratch = np.zeros((2, BUCKETS), np.float32)  # for kernels, which leave it as they found it
+        self._scores = np.zeros(0, np.float32)  # likewise, with a place for each row
+        self._latest = np.full(BUCKETS, -1, np.int32)  # each bucket's last entry of `terms`
+
+    def add(self, terms: Packed, lengths: Floats, days: Doubles) -> range:
+        """Files each document as a group of its own."""
+        rows = range(self.count, self.count + len(terms))
+        if rows.stop > len(self._scores):
+            self._keep(0, max(256, 3 * rows.stop // 2))
+        shelves, new = self.shelves, slice(rows.start, rows.stop)
+        shelves.terms[new], shelves.lengths[new], shelves.days[new] = terms, lengths, days
+        shelves.groups[new] = shelves.samples[new, 0] = rows
+        shelves.sizes[new] = 1
+        _link(shelves, self._latest, self.scratch[0], self._scores, rows.start, rows.stop)
+        self.count = rows.stop
+        return rows
+
+    def drop_oldest(self, count: int) -> None:
+        """Frees rows that have all been removed. Every later row's number falls by `count`."""
+        self._keep(count, len(self._scores))
+        shelves = self.shelves
+        shelves.likeness[shelves.kin < count] = 0
+        for numbers in (shelves.kin, shelves.groups, shelves.samples):
+            np.maximum(numbers - count, -1, out=numbers)
+        for entries in (shelves.earlier, self._latest):
+            np.maximum(entries - count * TERMS, -1, out=entries)
+
+    def _keep(self, first: int, capacity: int) -> None:
+        old, self.shelves = self.shelves, _empty(capacity)
+        for name in Shelves._fields:
+            getattr(self.shelves, name)[: self.count - first] = getattr(old, name)[first : self.count]
+        self.count -= first
+        self._scores = np.zeros(capacity, np.float32)
+
+
+@kernel
+def offer(rows: Ints, scores: Floats, row: int | np.int64, score: np.float32) -> None:
+    """Puts the row in a list of the best, which is in falling order, if it belongs there."""
+    place = len(rows)
+    while place and scores[place - 1] < score:
+        place -= 1
+        if place + 1 < len(rows):
+            rows[place + 1], scores[place + 1] = rows[place], scores[place]
+    if place < len(rows):
+        rows[place], scores[place] = row, score
+
+
+@kernel
+def _link(shelves: Shelves, latest: Ints, weights: Floats, scores: Floats, first: int, last: int) -> None:
+    """Indexes the rows in turn. Each and its closest earlier rows are offered to one another as kin."""
+    terms, earlier = shelves.terms.reshape(-1), shelves.earlier.reshape(-1)
+    touched = np.empty(TERMS * _DEPTH, np.int32)
+    for row in range(first, last):
+        count = 0
+        for entry in range(row * TERMS, (row + 1) * TERMS):
+            bucket, weight = terms[entry] >> BUCKET_SHIFT, weight_of(terms[entry])
+            if not weight:
+                break
+            found = earlier[entry] = latest[bucket]
+            latest[bucket] = entry
+            weights[bucket] = weight
+            for _ in range(int(_DEPTH * weight)):
+                if found < 0:
+                    break
+                other = np.uint32(found) // np.uint32(TERMS)
+                touched[count] = other
+                count += scores[other] == 0
+                scores[other] += weight * weight_of(terms[np.uint32(found)])
+                found = earlier[np.uint32(found)]
+
+        shortlist, ranks = np.zeros(_SHORTLIST, np.int32), np.zeros(_SHORTLIST, np.float32)
+        for other in touched[:count]:
+            if scores[other] > ranks[-1] and other != row and shelves.groups[other] >= 0:
+                offer(shortlist, ranks, np.int64(other), scores[other])
+            scores[other] = 0
+        for place in range(_SHORTLIST):
+            close, cosine = np.int64(shortlist[place]), np.float32(0)
+            for term in shelves.terms[close]:
+                cosine += weights[term >> BUCKET_SHIFT] * weight_of(term)
+            if ranks[place] and cosine > _LEAST_LIKENESS:
+                offer(shelves.kin[row], shelves.likeness[row], close, cosine)
+                offer(shelves.kin[close], shelves.likeness[close], row, cosine)
+        shelves.echo[row] = shelves.likeness[row, 0]
+        for term in shelves.terms[row]:
+            weights[term >> BUCKET_SHIFT] = 0

@@ -1,0 +1,99 @@
+"""A document's sketch: its most telling terms as a unit vector, small enough to remember for weeks.
+
+Each term is one number: from the top, its bucket, whether it is a whole word, whether it is in the title,
+and its weight. A short sketch ends in zeros.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from worker.numeric.kernels import Floats, Ints, Longs, kernel
+from worker.numeric.largest import largest
+from worker.text.counting import CHARACTER, KIND, WORD
+from worker.text.terms import Terms, joined
+
+Packed = NDArray[np.uint32]
+
+TERMS = 48  # more found no more stories
+BUCKETS = 2**18  # terms are hashed into these; two sketches share one by chance once in a hundred times
+ID_SHIFT = 40  # a bucket is the bits of a term's id from here up
+BUCKET_SHIFT, IS_WORD, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**12 - 1
+
+_RECENT = 8000  # documents, beyond which the counts are halved, so that rarity follows the news
+_UNSEEN = 20  # imagined documents with other words, so that a handful of real ones still have rare words
+_RARITY_POWER = 0.8
+_LEAD_UNITS, _LATIN_LEAD_UNITS = 240, 400  # about the first paragraph, which says what happened
+_OPENING_UNITS = 100  # which stand for the title of a document that has none
+_BODY_WEIGHT, _CHARACTER_WEIGHT, _PREFIX_WEIGHT = 0.5, 0.5, 0.7
+
+
+class Sketches(NamedTuple):
+    """Of n documents."""
+
+    terms: Packed  # (n, TERMS)
+    lengths: Floats  # (n,) the logarithm of its number of distinct words
+
+
+class Rarity:
+    """How many of the recent documents have each term."""
+
+    def __init__(self) -> None:
+        self.seen = 0  # documents ever
+        self._documents = 0.0
+        self._counts = np.zeros(BUCKETS, np.float32)
+
+    def count(self, texts: Sequence[Terms]) -> None:
+        if self._documents > _RECENT:
+            self._documents /= 2
+            self._counts /= 2
+        self.seen += len(texts)
+        self._documents += len(texts)
+        if texts:
+            np.add.at(self._counts, _buckets(np.concatenate([each.ids for each in texts])), np.float32(1))
+
+    def sketch(self, texts: Sequence[Terms]) -> Sketches:
+        ids, starts = joined([each.ids for each in texts])
+        buckets, spans = _buckets(ids), np.concatenate([each.spans for each in texts])
+        rarity = np.log1p(np.float32(self._documents + _UNSEEN) / (self._counts[buckets] + np.float32(0.5)))
+        weights = np.sqrt(np.concatenate([each.counts for each in texts])) * rarity**_RARITY_POWER
+        titles = np.array([each.title_end or _OPENING_UNITS for each in texts])
+        leads = np.array(
+            [each.title_end + (_LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS) for each in texts]
+        )
+        words = _by_kind_and_place(weights, ids, spans, starts, leads)
+        places, best = largest(weights, starts.astype(np.int32), TERMS, 0.0)
+
+        def chosen(values: NDArray[np.integer]) -> NDArray[np.integer]:
+            return np.asarray(values.take(starts[:-1, None] + places, mode="clip") if len(values) else places)
+
+        best /= np.maximum(np.linalg.norm(best, axis=1, keepdims=True), 1e-9)
+        flags = IS_WORD * (chosen(ids) & KIND == WORD) + IN_TITLE * (chosen(spans) // 256 < titles[:, None])
+        packed = (chosen(buckets) << BUCKET_SHIFT) + flags + np.ceil(best * (FULL_WEIGHT - 1)).astype(int)
+        return Sketches(np.where(places >= 0, packed, 0).astype(np.uint32), np.log1p(words))
+
+
+def _buckets(ids: Longs) -> Longs:
+    return (ids >> ID_SHIFT) & (BUCKETS - 1)
+
+
+@kernel
+def weight_of(term: np.uint32) -> np.float32:
+    return np.float32(term & FULL_WEIGHT) * np.float32(1 / FULL_WEIGHT)
+
+
+@kernel
+def _by_kind_and_place(weights: Floats, ids: Longs, spans: Ints, starts: Longs, leads: Longs) -> Floats:
+    """Lowers the weights of parts of words, and of terms past the lead. Also counts each text's words."""
+    words = np.zeros(len(leads), np.float32)
+    for row in range(len(leads)):
+        for entry in range(starts[row], starts[row + 1]):
+            kind = ids[entry] & KIND
+            words[row] += kind == WORD
+            weights[entry] *= (
+                1.0 if kind == WORD else _CHARACTER_WEIGHT if kind == CHARACTER else _PREFIX_WEIGHT
+            )
+            weights[entry] *= 1.0 if spans[entry] // 256 < leads[row] else _BODY_WEIGHT
+    return words

@@ -1,3 +1,0 @@
-from worker.topics.tracker import Topics
-
-warm_up = Topics.warm_up

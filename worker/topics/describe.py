@@ -12,7 +12,7 @@ from worker.topics.placing import Partition
 from worker.topics.represent import Space
 from worker.topics.representatives import REPRESENTATIVES, is_current, naming, representatives
 
-_OUTDATED = 0.3  # keywords are chosen anew when this share of a topic's documents has come or gone since
+_OUTDATED = 0.5  # keywords are chosen anew when this share of a topic's documents has come or gone since
 
 
 class Description(NamedTuple):

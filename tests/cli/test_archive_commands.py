@@ -62,7 +62,7 @@ def test_top_says_what_it_leaves_out(run):
 
 def test_the_briefing_has_no_markup_but_its_own(run):
     text = run("top", "--since", "8h", "--markdown").stdout
-    assert "3 reports from 3 sources, 2 of them new. First: [" in text
+    assert "3 reports from 3 sources, 2 of them new. First reported [" in text
     assert "New story: 2 reports" in text
     assert text.count("銀行股大漲") == 1
     html = MarkdownIt().render(text)

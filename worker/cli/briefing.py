@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from worker.cli.terminal import plain
-from worker.cli.wording import coverage, moment
-from worker.store.archive.answers import ArchivedDocument, Timeline
+from worker.cli.wording import coverage, credit, moment
+from worker.store.archive.answers import Timeline
 from worker.text.links import web_link
 
 _LATEST = 2  # reports under each headline
@@ -38,16 +38,12 @@ def _item(story: Timeline, start: str) -> Iterator[str]:
         facts.append(f"New story: {coverage(story, 'report')}")
     else:
         facts.append(coverage(story, "report") + (f", {len(new):,} of them new" if start else ""))
-    facts.append(f"First: {_link(_credit(first), first.url)}")
+    facts.append(f"First reported {_link(credit(first.time, first.source), first.url)}")
     yield f"- **{_link(story.headline, story.url)}**  "  # two spaces end a line
     yield f"  {'. '.join(facts)}."
     fresh = {each.title: each for each in new if not each.duplicate_of and each.title != story.headline}
     for each in list(fresh.values())[-_LATEST:]:
-        yield f"  - {_text(_credit(each))}: {_link(each.title, each.url)}"
-
-
-def _credit(document: ArchivedDocument) -> str:
-    return ", ".join(filter(None, (moment(document.time), document.source)))
+        yield f"  - {_text(credit(each.time, each.source))}: {_link(each.title, each.url)}"
 
 
 def _text(text: str) -> str:

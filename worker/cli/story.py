@@ -7,7 +7,7 @@ import msgspec
 
 from worker.cli.options import feed_option, option, redis_option
 from worker.cli.terminal import counted, plain, print_json
-from worker.cli.wording import alarm, coverage, local, moment, zone
+from worker.cli.wording import alarm, coverage, credit, local, moment, zone
 from worker.errors import SettingsError
 from worker.store.archive.answers import ArchivedDocument, Timeline
 
@@ -48,7 +48,7 @@ def _show_facts(story: Timeline, asked: str) -> None:
             alarm(story) + (f" since {moment(story.broke)}" if story.breaking and story.broke else ""),
         ),
         ("coverage", coverage(story) + (f", of which {gone:,} no longer in the archive" if gone > 0 else "")),
-        ("first", ", ".join(filter(None, (moment(story.first_published), story.first_source)))),
+        ("first", credit(story.first_published, story.first_source)),
         ("keywords", ", ".join(story.keywords)),
         ("topic", ", ".join(story.topic)),
         *(("" if place else "merged from", each) for place, each in enumerate(merged)),
@@ -71,8 +71,9 @@ def _show_timeline(story: Timeline, asked: str) -> None:
         time = local(each.time)
         if day != (day := time.date()):
             click.secho(f"\n{time:%a} {time.day} {time:%b %Y} ({zone()})", bold=True)
-        click.echo(plain(f"{'>' if each.id == asked else ' '} {time:%H:%M}  {each.title}"))
-        click.secho(f"         {_details(each)}", dim=True)
+        gap = "\n         " if each.url else " · "  # a link needs a line of its own
+        line = plain(f"{'>' if each.id == asked else ' '} {time:%H:%M}  {each.title}")
+        click.echo(line + gap + click.style(_details(each), dim=True))
         for copy in reprints.get(each.id, ()):
             mark = ">" if copy.id == asked else " "
             click.secho(f"{mark}        reprinted {moment(copy.time)} · {_details(copy)}", dim=True)

@@ -6,7 +6,7 @@ import msgspec
 from worker.cli.briefing import briefing
 from worker.cli.options import feed_option, option, redis_option
 from worker.cli.terminal import plain, print_json
-from worker.cli.wording import alarm, coverage, moment, zone
+from worker.cli.wording import alarm, coverage, credit, moment, zone
 from worker.errors import SettingsError
 from worker.store.archive.answers import ArchivedStory
 
@@ -69,9 +69,7 @@ def _summary(shown: int, total: int, start: str, match: str) -> str:
 def _show(number: int, story: ArchivedStory) -> None:
     facts = [story.id, coverage(story) if story.size > 1 else "a lone document"]
     facts += [f"{story.matches:,} matching"] if story.matches and story.size > 1 else []
-    first = " ".join(
-        filter(None, (moment(story.first_published), story.first_source and f"by {story.first_source}"))
-    )
+    first = credit(story.first_published, story.first_source)
     facts += [f"first {first}", f"latest {moment(story.last_published)}"] if story.size > 1 else [first]
     mark = click.style(f"[{alarm(story)}] ", fg="red", bold=story.breaking) if alarm(story) else ""
     click.echo(f"\n{number:>3}. {mark}{click.style(plain(story.headline), bold=True)}")

@@ -16,6 +16,11 @@ def moment(iso: str) -> str:
     return f"{time.day} {time:%b}{'' if time.year == datetime.now().year else f' {time.year}'} {time:%H:%M}"
 
 
+def credit(iso: str, source: str | None) -> str:
+    """Like "2 Jan 07:12 by Xinhua"."""
+    return moment(iso) + (f" by {source}" if source else "")
+
+
 def zone() -> str:
     """Like "UTC+08:00", since abbreviations such as CST have several meanings."""
     return f"UTC{datetime.now().astimezone().isoformat()[-6:]}".removesuffix("+00:00")

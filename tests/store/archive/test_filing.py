@@ -65,6 +65,24 @@ def test_a_story_has_its_timeline_across_windows(archive, file):
     assert archive.document("c").duplicate_of == "b"
 
 
+def test_a_story_can_break_again(archive, file):
+    documents = [placement(f"d{hours}", "s", hours_ago=hours) for hours in (31, 30, 29, 1)]
+    broke = []
+    for count, events in ((2, [Event("breaking", [], ["s"])]), (3, []), (4, [Event("breaking", [], ["s"])])):
+        file(documents=documents[:count], stories=[story(documents[:count], breaking=True)], events=events)
+        broke.append(archive.story("s").broke)
+    assert broke == [documents[1].time, documents[1].time, documents[3].time]
+
+
+def test_old_news_keeps_its_order_though_its_heat_is_next_to_nothing(archive, file):
+    groups, now = [pair(name, time="2014-03-10T10:00:00Z") for name in "ab"], placement("x", "x").time
+    stories = [
+        replace(story(each), heat=n * 2.0**-1000, heat_at=now) for each, n in zip(groups, (5, 3), strict=True)
+    ]
+    file(documents=groups[0] + groups[1], stories=stories)
+    assert [(each.id, each.heat) for each in archive.top().stories] == [("a", 5), ("b", 3)]
+
+
 def test_a_merged_id_leads_to_its_heir_through_a_chain(archive, file):
     a, b, c = pair("a"), pair("b"), pair("c")
     file(documents=a + b + c, stories=[story(a, breaking=True), story(b), story(c)])

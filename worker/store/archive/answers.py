@@ -22,7 +22,7 @@ class ArchivedStory(Story, frozen=True):
     """A story as last published, and what the archive adds. A lone document is a story of size 1."""
 
     topic: list[str]  # its topic's keywords, even after the topic has gone
-    broke: str | None  # the news time at which it became breaking
+    broke: str | None  # the news time at which it last became breaking
     first_source: str | None
     url: str | None  # of the document whose title is the headline
     trend: list[int]  # its documents in each of 24 hours, the last being that of `last_published`

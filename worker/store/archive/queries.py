@@ -31,7 +31,7 @@ from worker.store.keys import Keys
 from worker.text.matching import Query
 
 _LONE = -1e12  # added to a lone document's time, it gives a rank below any story's
-_MOST_HALF_LIVES = 900  # any more would overflow
+_MOST_HALF_LIVES = 1000  # any more would overflow
 _ATTEMPTS = 5  # at a story that keeps merging while it is read
 _INDEXED_FEEDS = 4  # whose titles stay in memory, each some tens of megabytes when full
 

@@ -78,8 +78,9 @@ class Revision:
             if row.id in known:
                 self._replace(known[row.id], row)
         self._append([row for row in rows if row.id not in known], filing.time)
+        breaking = {id_ for event in filing.events if event.type == "breaking" for id_ in event.to}
         for story in filing.stories:
-            self._describe(story, withdrawn)
+            self._describe(story, story.id in breaking, withdrawn)
         for id_ in self._shrunk:
             self._restate(id_)
         self._shrunk.clear()
@@ -158,18 +159,18 @@ class Revision:
         merger = Merger(id_, len(rows) + old.aged_out, representative, iso_time(now), self._head.newest)
         heir.mergers += (*old.mergers, merger)
         heir.aged_out += old.aged_out
-        heir.broke = min(filter(None, (heir.broke, old.broke)), default=None)
+        heir.broke = max(filter(None, (heir.broke, old.broke)), default=None)
         self._tables.stories.values[id_] = Dossier(heir=heir_id)
         self._tables.stories.load(each.id for each in old.mergers)
         for each in old.mergers:  # so that no reader has a chain to follow
             self._dossier(each.id).heir = heir_id
 
-    def _describe(self, story: Story, withdrawn: set[str]) -> None:
+    def _describe(self, story: Story, just_broke: bool, withdrawn: set[str]) -> None:
         dossier = self._dossier(story.id)
         dossier.story = StoredStory.of(story) if story.size > 1 else None
         dossier.topic = story.cluster or dossier.topic
-        if story.breaking:
-            dossier.broke = dossier.broke or story.last_published
+        if just_broke or (story.breaking and not dossier.broke):
+            dossier.broke = story.last_published
         named = (story.first, story.latest, story.representative)
         if story.headline and all(named) and withdrawn.isdisjoint(named):
             self._shrunk.discard(story.id)

@@ -112,7 +112,7 @@ def keyword_line(story: Story) -> str:
 
 def rank(story: Story) -> float:
     """log2 of its heat as of 1970. All heat decays alike, so this orders stories at any later time."""
-    return math.log2(max(story.heat, 1e-9)) + unix_time(story.heat_at) / HEAT_HALF_LIFE_SECONDS
+    return math.log2(story.heat or math.ulp(0)) + unix_time(story.heat_at) / HEAT_HALF_LIFE_SECONDS
 
 
 def pack_bundle(rows: list[ArchiveRow]) -> bytes:

@@ -17,8 +17,11 @@ import msgspec
 from worker.engine.protocol import Clusterer
 from worker.errors import WireclusterError
 from worker.service.engine_process import messages
-from worker.service.engine_process.memory import Container
+from worker.service.engine_process.memory import Container, release_free_memory
 from worker.service.engine_process.messages import Clustered, Done, Failed, Ready
+
+# Small feeds come in numbers, and their spare memory adds up. A large one would only have to fetch it again.
+_SMALL_WINDOW = 1000
 
 
 class _Responder:
@@ -66,6 +69,8 @@ class _Responder:
 
     def _recluster(self, request: messages.Recluster) -> None:
         self._send(Clustered(self.engine.recluster(request.keys, request.now, request.withdrawn)))
+        if len(request.keys) < _SMALL_WINDOW:
+            release_free_memory()
 
     def _guarded(self, work: Callable[..., None], *arguments: object) -> None:
         try:

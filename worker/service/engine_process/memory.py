@@ -4,7 +4,9 @@ Kubernetes on cgroup v2 kills a whole container when it runs out, the worker wit
 would then never be found, so a clustering process has to be stopped first.
 """
 
+import ctypes
 import mmap
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +20,12 @@ def resident_bytes(pid: int) -> int:
         return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * mmap.PAGESIZE
     except OSError:
         return 0
+
+
+def release_free_memory() -> None:
+    """Gives back what glibc's allocator keeps for later. Other allocators have no such call."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @dataclass(frozen=True)

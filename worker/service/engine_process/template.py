@@ -21,6 +21,7 @@ from worker.service.engine_process.messages import EngineFactory
 from worker.settings import ClusterSettings
 
 _FORK = 0  # as a request; any other is the id of a fork to end
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}  # glibc would give each thread its own: 4 MB more for each small feed
 
 
 class Template:
@@ -39,7 +40,7 @@ class Template:
                 stdin=subprocess.DEVNULL,
                 stdout=2,
                 pass_fds=[far_end.fileno()],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=_ONE_HEAP | os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             )
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -32,6 +32,5 @@ def test_the_sample_is_the_last_days_news_on_any_date():
         (now - datetime.fromisoformat(each.published)) / timedelta(hours=1) for each in dated(now.timestamp())
     ]
     assert hours == sorted(hours, reverse=True)
-    assert 20 < hours[0] < 24
-    assert hours[133] < 1
+    assert 8 < hours[0] < 24
     assert hours[-1] == 0

@@ -13,14 +13,14 @@ SAMPLE = Path(__file__).with_name("sample.jsonl")
 NOTICE = "the sample is fiction, written by a language model"
 RATE = 20  # documents a second: slow enough to see the stories form
 
-_SPAN_SECONDS = 22 * 3600
+_SPAN_SECONDS = 14 * 3600  # the typhoon's reports are then fresh and thick enough to break, and no others are
 
 
 def dated(now: float) -> Iterator[Document]:
-    """The sample as the last day's news. It comes ever faster, so that its last third is the last hour's."""
+    """The sample as the news of the hours up to `now`."""
     documents = list(read_documents([SAMPLE]))
     for number, document in enumerate(documents, 1):
-        age = _SPAN_SECONDS * (1 - number / len(documents)) ** 3
+        age = _SPAN_SECONDS * (1 - number / len(documents))
         yield replace(document, published=iso_time(now - age))
 
 

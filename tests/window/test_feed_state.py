@@ -240,7 +240,7 @@ def lagging(monkeypatch):
     return bench
 
 
-@pytest.mark.parametrize(("busy", "seconds"), [(False, 5), (True, 12.5)])
+@pytest.mark.parametrize(("busy", "seconds"), [(False, 5), (True, 15)])
 def test_a_large_snapshot_lags_only_so_long(lagging, busy, seconds):
     seq = lagging.checker.seq
     if busy:

@@ -14,9 +14,9 @@ from worker.window.schedule import Now
 _NOT_IN_ARRIVALS = ("clusters", "removed", "events", "stories", "story_events", "epoch")
 _RECENT_WITHDRAWALS = 5000  # months of a large wire's, and a fraction of the default snapshot's size
 
-# The snapshot is most of what is written. A large one waits, which keeps it under 0.3 GB an hour.
+# The snapshot is most of what is written. A large one waits, which keeps it to about 0.25 GB an hour.
 _ALWAYS_WRITTEN_DOCUMENTS = 5000
-_LAG_SECONDS_A_DOCUMENT = 0.005
+_LAG_SECONDS_A_DOCUMENT = 0.006
 _LAG_SHARE = 0.1  # it does not wait once this share of it is new
 _QUIET_SECONDS = 5.0  # nor once the feed has been quiet for so long
 

@@ -40,6 +40,7 @@ def test_memory_is_flat_once_every_bound_is_reached(server, client, workers, rep
         samples["archived story ids"].append(client.hlen(key("archive:stories")))
 
     assert set(checker.entered.values()) == set(checker.announced.values()) == {1}
+    assert worker.logs("the clustering process") == []
     assert 0.9 * ARCHIVED < samples["archived documents"][-1] <= ARCHIVED
     growth = {}
     for name, series in samples.items():

@@ -17,8 +17,9 @@ import msgspec
 from worker.engine.protocol import Clusterer
 from worker.errors import WireclusterError
 from worker.service.engine_process import messages
+from worker.service.engine_process.abridging import Abridger
 from worker.service.engine_process.memory import Container, release_free_memory
-from worker.service.engine_process.messages import Clustered, Done, Failed, Ready
+from worker.service.engine_process.messages import Done, Failed, Ready
 
 # Small feeds come in numbers, and their spare memory adds up. A large one would only have to fetch it again.
 _SMALL_WINDOW = 1000
@@ -31,6 +32,7 @@ class _Responder:
 
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
+        self._abridger = Abridger()
         self._sending = threading.Lock()
         self._quick = ThreadPoolExecutor(1)
         self._slow = ThreadPoolExecutor(1)
@@ -68,7 +70,8 @@ class _Responder:
             self._slow.submit(self._guarded, self._recluster, request)
 
     def _recluster(self, request: messages.Recluster) -> None:
-        self._send(Clustered(self.engine.recluster(request.keys, request.now, request.withdrawn)))
+        outcome = self.engine.recluster(request.keys, request.now, request.withdrawn)
+        self._send(self._abridger.abridge(outcome))
         if len(request.keys) < _SMALL_WINDOW:
             release_free_memory()
 

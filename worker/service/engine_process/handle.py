@@ -15,6 +15,7 @@ import msgspec
 from worker.engine.protocol import Received, Remembered
 from worker.errors import WireclusterError
 from worker.service.engine_process import messages
+from worker.service.engine_process.abridging import Abridger
 from worker.service.engine_process.memory import resident_bytes
 from worker.service.engine_process.messages import Clustered, Done, Failed, Ready
 from worker.service.engine_process.template import Template
@@ -140,10 +141,11 @@ class EngineProcess:
             return
         sender = threading.Thread(target=self._write, args=(pipe,), daemon=True)
         sender.start()
-        decode = msgspec.json.Decoder(messages.Reply).decode
+        decode, abridger = msgspec.json.Decoder(messages.Reply).decode, Abridger()
         try:
             while not self._closed:
-                self._receive(decode(pipe.recv_bytes()))
+                reply = decode(pipe.recv_bytes())
+                self._receive(abridger.complete(reply) if isinstance(reply, Clustered) else reply)
         except msgspec.DecodeError as error:
             self._receive(Failed(f"an unusable result: {error}"))
         except (EOFError, OSError):

@@ -42,6 +42,7 @@ class Done(Struct, tag=True):
 
 class Clustered(Struct, tag=True):
     outcome: Outcome
+    rows: list[int] = []  # in the pipe, each document's row in the last window: see Abridger
 
 
 class Failed(Struct, tag=True):

@@ -61,9 +61,10 @@ export class Labels {
     const best = !this.onCells && (covers || rise < label.height) ? y - rise - label.height - 3 : y - label.height / 2;
     const left = Math.max(4, Math.min(width - label.width - 4, x - label.width / 2));
     const below = y + label.fall * zoom + radius + 2;
-    const tops = label.group.stories
-      ? SHIFTS.map((shift) => best + shift * (label.height + GAP_PIXELS))
-      : [best, below];
+    const tops =
+      this.onCells || label.group.stories
+        ? SHIFTS.map((shift) => best + shift * (label.height + GAP_PIXELS))
+        : [best, below];
     return tops
       .map((top) => Math.max(2, top))
       .map((top) => ({

@@ -14,10 +14,14 @@ export const byline = (item) => joined(whenOf(item), item.source);
 export const nameOf = (topic, words) =>
   !topic.keywords.length ? say("noTopic") : joined(...topic.keywords.slice(0, words));
 
+export function sourcesOf(sources, most) {
+  return (
+    sources.slice(0, most).join(say("comma")) + (sources.length > most ? ` +${number(sources.length - most)}` : "")
+  );
+}
+
 export function storyFacts({ size, sources, last_published }) {
-  const others = sources.length - NAMED_SOURCES;
-  const named = sources.slice(0, NAMED_SOURCES).join(say("comma")) + (others > 0 ? ` +${number(others)}` : "");
-  return joined(age(last_published), say("documents", size), named);
+  return joined(age(last_published), say("documents", size), sourcesOf(sources, NAMED_SOURCES));
 }
 
 /** Bars from zero, so that a steady story looks steady. */

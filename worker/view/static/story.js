@@ -2,15 +2,19 @@
 
 import { colourOf, tint } from "./colours.js";
 import { byId, element, fill } from "./dom.js";
-import { badge, byline, joined, nameOf } from "./rows.js";
+import { badge, byline, joined, nameOf, sourcesOf } from "./rows.js";
 import { whenOf } from "./times.js";
-import { number, say } from "./words.js";
+import { say } from "./words.js";
 
-const MOST_NAMES = 12;
+const MOST_SOURCES = 12;
+const MOST_MERGED = 3;
 
-function some(names, separator) {
-  const others = names.length - MOST_NAMES;
-  return names.slice(0, MOST_NAMES).join(separator) + (others > 0 ? ` +${number(others)}` : "");
+/** The largest, each on a line. Most are single documents, which the timeline has anyway. */
+function mergedLines(merged) {
+  const named = merged.filter((each) => each.headline).toSorted((a, b) => b.size - a.size);
+  const lines = named.slice(0, MOST_MERGED).map(({ headline }) => headline);
+  const rest = merged.length - lines.length;
+  return [...lines, ...(rest ? [say("otherStories", rest)] : [])].map((line) => element("p", "line", line));
 }
 
 function factsOf({ size, documents, first, sources, keywords, merged_from: merged = [] }) {
@@ -18,12 +22,9 @@ function factsOf({ size, documents, first, sources, keywords, merged_from: merge
   const facts = {
     first: earliest && byline(earliest),
     latestReport: documents.length > 0 && whenOf(documents.at(-1)),
-    sources: some(sources, say("comma")),
+    sources: sourcesOf(sources, MOST_SOURCES),
     keywords: joined(...keywords),
-    mergedFrom: some(
-      merged.map((each) => each.headline || each.id),
-      " · ",
-    ),
+    mergedFrom: merged.length > 0 && element("div", "", ...mergedLines(merged)),
     size: size > documents.length ? say("someDocuments", [documents.length, size]) : say("documents", size),
   };
   const terms = Object.entries(facts).filter(([, value]) => value);

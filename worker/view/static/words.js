@@ -64,6 +64,7 @@ const WORDS = {
     ([n, all]) => `${number(all)} 篇稿件中的 ${number(n)} 篇`,
   ],
   stories: [(n) => counted(n, "story", "stories"), (n) => `${number(n)} 个事件`],
+  otherStories: [(n) => counted(n, "other story", "other stories"), (n) => `其他 ${number(n)} 个事件`],
   topicCount: [(n) => counted(n, "topic"), (n) => `${number(n)} 个话题`],
   lone: [(n) => counted(n, "lone document"), (n) => `${number(n)} 篇单独稿件`],
   matches: [(n) => counted(n, "matching document"), (n) => `${number(n)} 篇匹配稿件`],

@@ -29,7 +29,12 @@ def _full(connection: Connection, keys: Keys, now: float) -> Health:
 
 def _narrow(connection: Connection, keys: Keys, _: float) -> Health:
     """The input keeps the window's text too, so its length is the backlog only before the first window."""
-    questions = ("EXISTS", keys.lease), ("XLEN", keys.input), ("XLEN", keys.rejected), ("EXISTS", keys.snapshot)
+    questions = (
+        ("EXISTS", keys.lease),
+        ("XLEN", keys.input),
+        ("XLEN", keys.rejected),
+        ("EXISTS", keys.snapshot),
+    )
     owned, entries, rejected, published = connection.ask(keys, *questions)
     return Health(bool(owned), 0 if published else max(0, entries - rejected), rejected)
 

@@ -12,24 +12,25 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from tests.support.data import STORY_CORPORA, STORY_WINDOW, documents, in_time_order
+from tests.support.data import STORY_CORPORA, STORY_WINDOW, WIRES, documents, in_time_order, labelled_wire
 from tests.support.programs import ROOT
 from worker.numeric.kernels import all_cores
 from worker.settings import ClusterSettings
 from worker.stories.grouping import Grouping
-from worker.stories.judge import Judge
+from worker.stories.judge import Judge, by_similarity
 from worker.stories.news_time import published_time
 from worker.stories.sketches import Rarity, Sketches
 from worker.text.texts import review_documents
 
-HIDDEN, DECAY, ROUNDS, EXAMPLES = 10, 1e-3, 2, 4000
+WIRE_WEIGHT = 3.0
+HIDDEN, DECAY, ROUNDS, EXAMPLES, NETWORKS = 12, 5e-4, 1, 2000, 4
 
 
 class Lesson(NamedTuple):
     corpus: str
     sketches: Sketches
     days: np.ndarray
-    events: np.ndarray  # −1 for a document of the background, which is on none of the labelled events
+    events: np.ndarray
     weight: float
 
 
@@ -38,13 +39,13 @@ def _lesson(corpus, rows, texts, pace, weight=1.0):
     rarity = Rarity()
     rarity.count(texts)
     days = np.array([published_time(row.get("published"), 1e10) or np.nan for row in rows]) / 86400
-    numbers = {None: -1}
-    events = np.array([numbers.setdefault(row.get("label"), len(numbers)) for row in rows])
+    events = np.unique([row.get("label", "") for row in rows], return_inverse=True)[1]
     return Lesson(corpus, rarity.sketch(texts), days * pace, events, weight)
 
 
 def _read(name, most, characters=None):
-    rows = [row | {"text": row.get("text", "")[:characters]} for row in in_time_order(name)[:most]]
+    whole = labelled_wire(name) if name in WIRES else in_time_order(name)
+    rows = [row | {"text": row.get("text", "")[:characters]} for row in whole[:most]]
     return list(zip(rows, review_documents(documents(rows), ClusterSettings()).terms, strict=True))
 
 
@@ -81,11 +82,19 @@ def lessons():
             add(name, read[STORY_WINDOW : 2 * STORY_WINDOW], 0.2 if name.startswith("zh") else 8)
             add(name, read[2 * STORY_WINDOW :], np.nan)
             add(name, _thinned(read, 4, rng), 0.2 if name.startswith("zh") else 8)
+    # The labelled corpora have little but events. A general wire also has themes, whose reports read alike.
+    for name in WIRES:
+        add(name, _read(name, None), 1, WIRE_WEIGHT)
+        add(name, _read(name, None), np.nan, WIRE_WEIGHT / 3)
+        add(name, _read(name, None, 0 if name == "zhtw-leads" else 40), 1, WIRE_WEIGHT / 3)
     for usual, pace in ((4, 1), (20, np.nan)):
         add("zh-events", _thinned(_read("zh-events", None), usual, rng), pace, 0.5)
     # Rows drawn from years of a portal's sections share a subject with many others, and an event with few.
-    for name in ("zh-headlines", "zh-sohu"):
-        add(name, [(row | {"label": row["id"]}, text) for row, text in _read(name, 1500)], np.nan, 0.5)
+    for name in ("zh-headlines", "zh-sohu", "en-bbc"):
+        read = [(row | {"label": row["id"]}, text) for row, text in _read(name, 3000)]
+        add(name, read[:1000], np.nan, 0.5)
+        add(name, read, 1)
+        made[-1] = made[-1]._replace(days=np.linspace(0, 3, len(read)))  # as if they were three days' wire
     return made
 
 
@@ -128,7 +137,7 @@ def examples_of(lesson, judge):
     return features[taken], gains[taken] > 0, lesson.weight * weights / max(weights.sum(), 1e-9)
 
 
-def fit(examples):
+def fit(examples, seed):
     features, answers, weights = (
         np.concatenate(each).astype(np.float32) for each in zip(*examples, strict=True)
     )
@@ -161,22 +170,31 @@ def fit(examples):
         total = float(weights @ (np.logaddexp(0, odds) - answers * odds)) + DECAY / 2 * flat @ flat
         return total, np.concatenate(slopes) + DECAY * flat
 
-    start = np.random.default_rng(0).normal(0, 0.1, (width + 2) * HIDDEN + width + 1)
+    start = np.random.default_rng(seed).normal(0, 0.1, (width + 2) * HIDDEN + width + 1)
     return judge_of(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x)
 
 
 @all_cores()
 def taught(chosen):
-    """A judge that has seen only these lessons. The first one goes by the cosine alone."""
+    """A judge that has seen only these lessons. The first one goes by similarity alone."""
 
-    def judge(features):
-        return 20 * (features[:, -5] - 0.5)
-
-    examples = []
-    for _ in range(ROUNDS):
+    examples = [examples_of(each, lambda features: by_similarity(features, 0.2)) for each in chosen]
+    for seed in range(ROUNDS):
+        judge = fit(examples, seed)
         examples += [examples_of(each, judge) for each in chosen]
-        judge = fit(examples)
-    return judge
+    return _mean([fit(examples, seed).weights for seed in range(NETWORKS)])
+
+
+def _mean(networks):
+    """One wider network that gives their mean, which depends far less on where each fit started."""
+    joined = {
+        name: np.concatenate([each[name] for each in networks], axis=-1)
+        for name in ("inputs", "biases", "outputs")
+    }
+    means = {
+        name: np.mean([each[name] for each in networks], axis=0) for name in networks[0] if name not in joined
+    }
+    return Judge(means | joined | {"outputs": joined["outputs"] / len(networks)})
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SCORED_WINDOW = 2300
 CORPORA = ("zh-wire", "zh-sohu", "zh-events", "zh-headlines", "zhtw-leads", "en-bbc", "en-stories")
 STORY_WINDOW = 2000
+WIRES = ("zh-portals", "zhtw-leads")
 STORY_CORPORA = ("zh-timelines", "zh-small", "en-triples", "en-lookalikes", "en-stories")
 
 
@@ -36,6 +37,14 @@ def corpus(name, limit=None):
 
 def in_time_order(name):
     return sorted(corpus(name), key=lambda row: published_time(row.get("published"), math.inf) or 0)
+
+
+def labelled_wire(name):
+    """A stretch of a general wire, with model-labelled events."""
+    labels = json.loads((Path(__file__).parents[1] / "benchmarks/wire_events.json").read_text())[name]
+    events = {int(row): event.split()[0] for event in labels["events"] for row in event.split()}
+    rows = in_time_order(name)
+    return [rows[row] | {"label": events.get(row, str(row))} for row in range(*labels["rows"])]
 
 
 def dated_documents(rows):

@@ -8,6 +8,7 @@ import numpy as np
 from worker.numeric.kernels import Floats, Ints
 from worker.stories.clippings import Clipping
 from worker.stories.grouping import Grouping
+from worker.stories.heat import is_formula
 from worker.stories.judge import fitted_judge
 from worker.stories.meanings import Meanings
 from worker.stories.news_time import DAY
@@ -40,7 +41,7 @@ class Cabinet:
         first = len(self.rows)
         self._shelve(clippings)
         for each, echo in zip(clippings, self.grouping.kinship.shelves.echo[first:].tolist(), strict=False):
-            each.echo = min(each.echo, round(echo, 2))
+            each.echo = 1.0 if is_formula(cast(Terms, each.text), echo) else min(each.echo, round(echo, 2))
         self.give_meanings(clippings)
 
     def give_meanings(self, clippings: Iterable[Clipping]) -> None:
@@ -85,9 +86,9 @@ class Cabinet:
         terms = np.frombuffer(packed, "<u4").reshape(-1, TERMS)
         lengths = np.array([each.length for each in clippings], np.float32)
         days = np.array([each.time / DAY if each.dated else np.nan for each in clippings])
+        self.rows += clippings  # first, since another thread may follow a link as soon as it is made
         for each, row in zip(clippings, self.grouping.add(terms, lengths, days), strict=True):
             each.row = row
-        self.rows += clippings
 
     def _odds(self, pairs: Ints, features: Floats) -> Floats:
         return fitted_judge()(features) + self._meanings.odds(self.grouping, pairs)

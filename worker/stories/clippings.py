@@ -24,7 +24,7 @@ class Cutting(Struct, array_like=True, eq=False, gc=False):
     time: float  # its news time
     dated: bool  # whether that is the sender's
     heard: float  # the feed's time when it arrived
-    echo: float  # its greatest cosine with an earlier document
+    echo: float  # its greatest cosine with an earlier document, or 1 if it only fills in a form
     length: float  # as in Sketches
     sketch: bytes
 

@@ -4,36 +4,43 @@ import numpy as np
 
 from worker.numeric.kernels import Doubles, Floats, Ints, kernel
 from worker.stories.kinship import KIN, SAMPLE, Kinship, Shelves, offer
-from worker.stories.sketches import BUCKET_SHIFT, weight_of
+from worker.stories.sketches import BUCKET_SHIFT, IS_NAME, weight_of
 
 _CANDIDATES = 4  # for each group, the others to which it has most links
-_LEAST_COSINE = 0.06
+# Below these, two groups share a theme at most, such as baseball or fraud, however few others they are like.
+_LEAST_COSINE = 0.15  # of their sums
+_LEAST_MEAN_COSINES, _WORDS = (0.05, 0.12), (10, 25)  # of their documents: for headlines, and for more words
+_COHESION_POWER = 0.15  # at 0 loose groups would snowball, and at 0.5 large ones would never finish joining
 _GAP_DAYS = 2  # between linked documents; as much as this says neither yes nor no
 _UNDATED = 1e9
 
 # What is measured of each group, as means over its sample. A link's weight is the square of its cosine.
-_SIZE, _COHESION, _COVERED, _TOWARD, _INNER, _CROWDING, _CLOSEST, _LENGTH = range(8)
+_SIZE, _COHESION, _COVERED, _TOWARD, _INNER, _CROWDING, _CLOSEST, _NAMES, _LENGTH = range(9)
 # What is measured of the pair.
-_COSINE, _ONE_TERM, _SHARED, _BEST_LINK, _GAP = range(5)
+_BY_NAMES, _NAME_COSINE, _COSINE, _ONE_TERM, _SHARED, _BEST_LINK, _GAP = range(7)
 
 
 def evidence(kinship: Kinship, groups: Ints) -> tuple[Ints, Floats]:
     """The groups' likely partners, as pairs (m, 2) with the smaller first, and their features (m, f).
 
-    The judge's weights are fitted to exactly these features: after any change, refit them.
+    The first feature is a plain similarity. The judge's weights are fitted to exactly these features: after any change, refit them.
     """
     most = len(groups) * _CANDIDATES
     pairs = np.empty((most, 2), np.int32)
     sides, both = np.zeros((most, 2, _LENGTH + 1)), np.zeros((most, _GAP + 1))
     count = _measure(kinship.shelves, groups, kinship.scratch, pairs, sides, both)
     pairs, sides, both = pairs[:count], sides[:count], both[:count]
+    cohesion, length = sides[:, :, _COHESION].prod(axis=1), sides[:, :, _LENGTH].mean(axis=1)
+    close = both[:, _COSINE] * np.sqrt(cohesion) > np.interp(length, np.log1p(_WORDS), _LEAST_MEAN_COSINES)
+    pairs, sides, both, cohesion, length = (each[close] for each in (pairs, sides, both, cohesion, length))
     turned = (sides[:, 0, _SIZE] - sides[:, 1, _SIZE] + 0.5 * (pairs[:, 0] < pairs[:, 1])) > 0
     pairs[turned], sides[turned] = pairs[turned, ::-1], sides[turned, ::-1]
     columns = [
+        both[:, _COSINE] * cohesion**_COHESION_POWER,
         np.log(sides[:, :, _SIZE]),
         1 / sides[:, :, _SIZE],
-        np.sqrt(sides[:, :, _COHESION:_LENGTH]).reshape(count, 2 * (_LENGTH - _COHESION)),
-        sides[:, :, _LENGTH].mean(axis=1),
+        np.sqrt(sides[:, :, _COHESION:_LENGTH]).reshape(len(pairs), 2 * (_LENGTH - _COHESION)),
+        length,
         np.sqrt(both[:, :_GAP]),
         # Near is 1 and far is −1, so that having no times says nothing either way.
         np.where(both[:, _GAP] < _UNDATED, 2 / (1 + both[:, _GAP] / _GAP_DAYS) - 1, 0),
@@ -50,20 +57,21 @@ def _measure(
     for group in groups:
         sample = shelves.samples[group, : min(shelves.sizes[group], SAMPLE)]
         partners, strengths = _partners(shelves, sample, group, theirs)
-        square = _add_up(shelves, sample, ours)
+        square, names = _add_up(shelves, sample, ours)
         for place in range(_CANDIDATES):
             if not strengths[place]:
                 break
             other = partners[place]
             others = shelves.samples[other, : min(shelves.sizes[other], SAMPLE)]
-            other_square = _add_up(shelves, others, theirs)
-            product = strongest = shared = covered = other_covered = 0.0
+            other_square, other_names = _add_up(shelves, others, theirs)
+            product = by_names = strongest = shared = covered = other_covered = 0.0
             for row in others:
                 for term in shelves.terms[row]:
                     x, y = ours[term >> BUCKET_SHIFT], theirs[term >> BUCKET_SHIFT]
                     theirs[term >> BUCKET_SHIFT] = 0
                     if x * y > 0:
                         product, strongest = product + x * y, max(strongest, x * y)
+                        by_names += x * y * (term & IS_NAME > 0)
                         shared += min(x * x / square, y * y / other_square)
                         covered, other_covered = covered + x * x, other_covered + y * y
             cosine = product / np.sqrt(square * other_square)
@@ -81,6 +89,11 @@ def _measure(
                     other_square / len(others) ** 2,
                 )
                 side[_COVERED], other_side[_COVERED] = covered / square, other_covered / other_square
+                pair[_BY_NAMES], pair[_NAME_COSINE] = (
+                    by_names / product,
+                    min(1.0, by_names / np.sqrt(names * other_names)),
+                )
+                side[_NAMES], other_side[_NAMES] = names / square, other_names / other_square
                 _links(shelves, sample, other, side, pair)
                 _links(shelves, others, group, other_side, pair)
                 count += 1
@@ -91,15 +104,16 @@ def _measure(
 
 
 @kernel
-def _add_up(shelves: Shelves, sample: Ints, sums: Floats) -> float:
-    """Adds the sketches into `sums`, and returns the squared length of the result."""
-    square = 1e-9
+def _add_up(shelves: Shelves, sample: Ints, sums: Floats) -> tuple[float, float]:
+    """Adds the sketches into `sums`. Returns the squared length of the result, and the names' part of that."""
+    square = names = 1e-9
     for row in sample:
         for term in shelves.terms[row]:
             weight = weight_of(term)
-            square += weight * (2 * sums[term >> BUCKET_SHIFT] + weight)
+            gain = weight * (2 * sums[term >> BUCKET_SHIFT] + weight)
+            square, names = square + gain, names + gain * (term & IS_NAME > 0)
             sums[term >> BUCKET_SHIFT] += weight
-    return square
+    return square, names
 
 
 @kernel

@@ -99,7 +99,10 @@ class Grouping:
         return pairs, odds
 
     def _form(self, rows: list[int]) -> int:
-        shelves, group, sample = self.kinship.shelves, rows[-1], rows[: -SAMPLE - 1 : -1]
+        shelves, group, sample = self.kinship.shelves, rows[-1], rows
+        if len(rows) > SAMPLE:
+            older, half = len(rows) - SAMPLE // 2, SAMPLE // 2
+            sample = [rows[place * older // half] for place in range(half)] + rows[older:]
         self.members[group] = rows
         shelves.groups[rows], shelves.sizes[group] = group, len(rows)
         shelves.samples[group, : len(sample)] = sample

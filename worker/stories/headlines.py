@@ -25,6 +25,7 @@ _KEYWORDS, _CANDIDATES, _EXAMPLES = 5, 10, 4
 _RENAMING_GROWTH = 1.3  # keywords are chosen again when a story has grown by this factor
 _HALF_LIFE_SECONDS, _LEAST_SAY = 12 * 3600, 0.05  # of a report's say in what is typical of its story
 _STALE_SHARE = 0.4  # of its score, which is all that a much older report keeps
+_CUT_SHORT = 0.7
 _CLEAR_GAIN = 1.25  # a headline stays until another scores this many times as much
 
 
@@ -41,7 +42,9 @@ class Labeller:
         rows, scores = np.array([each.row for each in recent], np.int32), np.empty(len(recent))
         words = _survey(sketches, rows, freshness + _LEAST_SAY, self._scratch, scores)
         scores *= _STALE_SHARE + (1 - _STALE_SHARE) * freshness
-        scores *= [_CLEAR_GAIN if each.id == cover.representative else 1 for each in recent]
+        scores *= [
+            _printable(each) * (_CLEAR_GAIN if each.id == cover.representative else 1) for each in recent
+        ]
         ranked: list[Clipping] = [recent[place] for place in (-scores).argsort(kind="stable").tolist()]
 
         texts = [each.text for each in ranked if each.text]
@@ -50,6 +53,11 @@ class Labeller:
             cover.keywords, folder.named_at = whole_phrases(_uses(words, texts), _KEYWORDS), folder.size
         cover.representative = ranked[0].id
         return ranked[0]
+
+
+def _printable(clipping: Clipping) -> float:
+    """Less than 1 for opening words that were cut short, which stand in for a missing title."""
+    return _CUT_SHORT if clipping.title.endswith("…") else 1.0
 
 
 def drop_unsupported_keywords(folder: Folder) -> None:

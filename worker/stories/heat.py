@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from worker.model import HEAT_HALF_LIFE_SECONDS
 from worker.stories.clippings import Clipping
 from worker.stories.news_time import DAY
+from worker.text.terms import Terms
 
 HOUR = 3600.0
 BREAKING_SECONDS = 4 * HOUR  # how long a story stays breaking
 
-_OWN_WORDS, _COPY, _COPY_WEIGHT = 0.6, 0.9, 0.25  # between these two cosines a report fades into a copy
+_OWN_WORDS, _COPY = 0.6, 0.9  # between these two cosines with an earlier report, one fades into a copy
+_COPY_WEIGHT = 0.5  # the k-th latest copy counts this, divided by k
+_FORMULA_COSINE, _FORMULA_DIGITS, _FORMULA_CHARACTERS = 0.4, 0.14, 300  # see `is_formula`
 _SOURCE_FADING = 0.75  # a source's k-th latest report counts 1 / k to this power
 _REMEMBERED_SECONDS = 10 * HEAT_HALF_LIFE_SECONDS  # an older report adds under a thousandth
 
@@ -24,6 +27,12 @@ _LATE_SECONDS = 3 * HOUR  # a report that arrives this long after its time is ol
 _FIXTURE_SECONDS, _FIXTURE_COSINE, _FIXTURE_SHARE = 16 * HOUR, 0.45, 0.5
 
 Kin = Callable[[Clipping], Sequence[tuple[Clipping, float]]]
+
+
+def is_formula(text: Terms, echo: float) -> bool:
+    """Whether a report is mostly figures in an earlier one's words, as share prices and lottery draws are."""
+    opening = text.text[:_FORMULA_CHARACTERS] if echo > _FORMULA_COSINE else ""
+    return sum(map(opening.count, "0123456789")) > _FORMULA_DIGITS * len(opening)
 
 
 class Coverage:
@@ -83,11 +92,13 @@ class Coverage:
         self, clippings: Sequence[Clipping], clock: float, since: float
     ) -> list[tuple[Clipping, float, float]]:
         """The clippings after a time, newest first, each with its time and how independent it is."""
-        weighed, counts = [], dict[str, int]()
+        weighed, counts, copies = [], dict[str, int](), 0.0
         for each in reversed(clippings):
             if (time := each.moment(clock)) < since:
                 break
-            weight = min(1.0, max(_COPY_WEIGHT, (_COPY - each.echo) / (_COPY - _OWN_WORDS)))
+            copied = min(1.0, max(0.0, (each.echo - _OWN_WORDS) / (_COPY - _OWN_WORDS)))
+            copies += copied
+            weight = 1 - copied + copied * _COPY_WEIGHT / max(copies, 1)
             if each.source and len(self._sources) > 1:
                 counts[each.source] = counts.get(each.source, 0) + 1
                 weight /= counts[each.source] ** _SOURCE_FADING

@@ -13,6 +13,14 @@ import numpy as np
 from worker.numeric.kernels import Floats
 
 
+_SURE = 0.5  # a similarity above which a pair joins anyway, since the network may err on news unlike its own
+
+
+def by_similarity(features: Floats, threshold: float) -> Floats:
+    """(m,) log odds from the first feature alone."""
+    return np.asarray(4 * np.log(features[:, 0] / np.float32(threshold)))
+
+
 class Judge:
     """A linear model, corrected by one hidden layer."""
 
@@ -24,7 +32,8 @@ class Judge:
         weights = self.weights
         scaled = (features - weights["mean"]) / weights["spread"]
         hidden = np.tanh(scaled @ weights["inputs"] + weights["biases"])
-        return np.asarray(scaled @ weights["direct"] + hidden @ weights["outputs"] + weights["bias"])
+        odds = scaled @ weights["direct"] + hidden @ weights["outputs"] + weights["bias"]
+        return np.asarray(np.maximum(odds, by_similarity(features, _SURE)))
 
 
 @functools.cache

@@ -9,7 +9,9 @@ from worker.numeric.kernels import Doubles, Floats, Ints, kernel
 from worker.stories.sketches import BUCKET_SHIFT, BUCKETS, TERMS, Packed, weight_of
 
 KIN = 16
-SAMPLE = 24  # a group is judged by its newest documents, so a large one costs no more and stays current
+SAMPLE = (
+    24  # rows by which a large group is judged: half its newest, and half from all its past, lest it drift
+)
 
 _DEPTH = 300  # times a term's weight: how many of its latest documents are looked at
 _SHORTLIST = 24  # those documents are ranked by part of the evidence, and so many are then compared in full
@@ -28,7 +30,7 @@ class Shelves(NamedTuple):
     days: Doubles  # (n,) its news time, or NaN if its sender gave none
     groups: Ints  # (n,) less than 0 once it is removed
     sizes: Ints  # (n,) for a group, its number of rows
-    samples: Ints  # (n, SAMPLE) for a group, its newest rows, newest first
+    samples: Ints  # (n, SAMPLE) for a group, the rows that stand for it
 
 
 def _empty(rows: int) -> Shelves:
@@ -76,9 +78,10 @@ class Kinship:
             np.maximum(entries - count * TERMS, -1, out=entries)
 
     def _keep(self, first: int, capacity: int) -> None:
-        old, self.shelves = self.shelves, _empty(capacity)
+        kept = _empty(capacity)
         for name in Shelves._fields:
-            getattr(self.shelves, name)[: self.count - first] = getattr(old, name)[first : self.count]
+            getattr(kept, name)[: self.count - first] = getattr(self.shelves, name)[first : self.count]
+        self.shelves = kept  # only now, since another thread may be reading old rows
         self.count -= first
         self._scores = np.zeros(capacity, np.float32)
 

@@ -1,7 +1,7 @@
 """A document's sketch: its most telling terms as a unit vector, small enough to remember for weeks.
 
-Each term is one number: from the top, its bucket, whether it is a whole word, whether it is in the title,
-and its weight. A short sketch ends in zeros.
+Each term is one number: from the top, its bucket, whether it is a whole word, like a name, and in the title,
+and then its weight. A short sketch ends in zeros.
 """
 
 from collections.abc import Sequence
@@ -10,9 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.numeric.kernels import Floats, Ints, Longs, kernel
+from worker.numeric.hash_tables import Units
+from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel
 from worker.numeric.largest import largest
+from worker.text.characters import CLASS, HAN, LOWER, character_table
 from worker.text.counting import CHARACTER, KIND, WORD
+from worker.text.lexicon import load_lexicon
 from worker.text.terms import Terms, joined
 
 Packed = NDArray[np.uint32]
@@ -20,12 +23,14 @@ Packed = NDArray[np.uint32]
 TERMS = 48  # more found no more stories
 BUCKETS = 2**18  # terms are hashed into these; two sketches share one by chance once in a hundred times
 ID_SHIFT = 40  # a bucket is the bits of a term's id from here up
-BUCKET_SHIFT, IS_WORD, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**12 - 1
+BUCKET_SHIFT, IS_WORD, IS_NAME, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**11, 2**11 - 1
 
 _RECENT = 8000  # documents, beyond which the counts are halved, so that rarity follows the news
 _UNSEEN = 20  # imagined documents with other words, so that a handful of real ones still have rare words
 _RARITY_POWER = 0.8
 _LEAD_UNITS, _LATIN_LEAD_UNITS = 240, 400  # about the first paragraph, which says what happened
+_RARE_COUNT = 60  # in the dictionary's 60 million words
+_NAME_WEIGHT = 1.5  # names tell events apart, where other words only tell their kinds
 _OPENING_UNITS = 100  # which stand for the title of a document that has none
 _BODY_WEIGHT, _CHARACTER_WEIGHT, _PREFIX_WEIGHT = 0.5, 0.5, 0.7
 
@@ -56,23 +61,35 @@ class Rarity:
 
     def sketch(self, texts: Sequence[Terms]) -> Sketches:
         ids, starts = joined([each.ids for each in texts])
-        buckets, spans = _buckets(ids), np.concatenate([each.spans for each in texts])
-        rarity = np.log1p(np.float32(self._documents + _UNSEEN) / (self._counts[buckets] + np.float32(0.5)))
-        weights = np.sqrt(np.concatenate([each.counts for each in texts])) * rarity**_RARITY_POWER
-        titles = np.array([each.title_end or _OPENING_UNITS for each in texts])
-        leads = np.array(
-            [each.title_end + (_LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS) for each in texts]
+        spans = np.concatenate([each.spans for each in texts])
+        rarity = np.log1p(
+            np.float32(self._documents + _UNSEEN) / (self._counts[_buckets(ids)] + np.float32(0.5))
         )
-        words = _by_kind_and_place(weights, ids, spans, starts, leads)
+        weights = np.sqrt(np.concatenate([each.counts for each in texts])) * rarity**_RARITY_POWER
+        leads = [each.title_end + (_LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS) for each in texts]
+        words = _by_kind_and_place(weights, ids, spans, starts, np.array(leads))
         places, best = largest(weights, starts.astype(np.int32), TERMS, 0.0)
 
-        def chosen(values: NDArray[np.integer]) -> NDArray[np.integer]:
-            return np.asarray(values.take(starts[:-1, None] + places, mode="clip") if len(values) else places)
+        rows, columns = np.nonzero(places >= 0)
+        chosen = starts[rows] + places[rows, columns]
+        ids, offsets = ids[chosen], spans[chosen] // 256
+        units, text_starts = joined([np.frombuffer(each.words, np.uint16) for each in texts])
+        is_word, is_name = ids & KIND == WORD, _name_like(ids, units[text_starts[rows] + offsets])
+        in_title = offsets < np.array([each.title_end or _OPENING_UNITS for each in texts])[rows]
+        best[rows, columns] *= 1 + (_NAME_WEIGHT - 1) * is_name
+        best *= (FULL_WEIGHT - 1) / np.maximum(np.linalg.norm(best, axis=1, keepdims=True), 1e-9)
+        packed = np.ceil(best).astype(np.uint32)
+        flags = IS_WORD * is_word + IS_NAME * is_name + IN_TITLE * in_title
+        packed[rows, columns] += ((_buckets(ids) << BUCKET_SHIFT) + flags).astype(np.uint32)
+        return Sketches(packed, np.log1p(words))
 
-        best /= np.maximum(np.linalg.norm(best, axis=1, keepdims=True), 1e-9)
-        flags = IS_WORD * (chosen(ids) & KIND == WORD) + IN_TITLE * (chosen(spans) // 256 < titles[:, None])
-        packed = (chosen(buckets) << BUCKET_SHIFT) + flags + np.ceil(best * (FULL_WEIGHT - 1)).astype(int)
-        return Sketches(np.where(places >= 0, packed, 0).astype(np.uint32), np.log1p(words))
+
+def _name_like(ids: Longs, initials: Units) -> Flags:
+    """Words that begin with a capital, or that are Chinese and rare or unknown in the language at large."""
+    lexicon, table = load_lexicon(()), character_table()
+    rare = _log_counts(ids, lexicon.slots, lexicon.weights) < np.log(_RARE_COUNT)
+    capital = table[LOWER][initials] != initials
+    return np.asarray((ids & KIND == WORD) & np.where(table[CLASS][initials] == HAN, rare, capital))
 
 
 def _buckets(ids: Longs) -> Longs:
@@ -97,3 +114,15 @@ def _by_kind_and_place(weights: Floats, ids: Longs, spans: Ints, starts: Longs, 
             )
             weights[entry] *= 1.0 if spans[entry] // 256 < leads[row] else _BODY_WEIGHT
     return words
+
+
+@kernel
+def _log_counts(ids: Longs, slots: Longs, weights: Floats) -> Floats:
+    """Looks words up in the lexicon, whose keys are term ids but for the bits of the kind."""
+    found = np.empty(len(ids), np.float32)
+    for place in range(len(ids)):
+        slot = (ids[place] >> 2) & (len(slots) - 1)
+        while slots[slot] and (slots[slot] ^ ids[place]) & ~KIND:
+            slot = (slot + 1) & (len(slots) - 1)
+        found[place] = weights[slot]
+    return found

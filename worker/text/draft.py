@@ -12,7 +12,10 @@ from worker.text.plain import opening, without_markup
 from worker.text.terms import EDGE
 
 _TITLE_CHARACTERS = 300
-_SHOWN_CHARACTERS = 80
+_LEAST_SHOWN, _SHOWN_CHARACTERS = 12, 80
+_LOOSE_MARKS = "，,、；;：:| "  # which a credit or boilerplate leaves behind
+# Only in Chinese is the end of a sentence beyond doubt.
+_HEADLINE_END = re.compile("。|(?<=[！？]) ")
 _INVISIBLE = re.compile(
     r"[\0-\x08\r\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff]"
 )
@@ -57,8 +60,9 @@ def _visible(text: str) -> str:
 
 
 def _first_line(body: str) -> str:
-    """The first line that is no credit, for a document without a title."""
+    """The start of the first line that is no credit, for a document without a title."""
     for line in body.lstrip()[: 8 * _SHOWN_CHARACTERS].splitlines():
-        if len(line := without_opening_credits(" ".join(line.split()))) > 3:
+        if len(line := without_opening_credits(" ".join(line.split())).lstrip(_LOOSE_MARKS)) > 3:
+            line = line[: end.start()] if (end := _HEADLINE_END.search(line, _LEAST_SHOWN)) else line
             return line if len(line) <= _SHOWN_CHARACTERS else line[: _SHOWN_CHARACTERS - 1] + "…"
     return " ".join(body.lstrip()[:_SHOWN_CHARACTERS].split())

@@ -10,6 +10,7 @@ from worker.numeric.kernels import Flags, Ints
 from worker.numeric.labels import renumbered, sizes_of
 from worker.numeric.lsa import unit_rows
 from worker.numeric.sparse import dense_sums
+from worker.topics.merging import loyalty
 
 _ALIKE, _ONE_STORY = 0.9, 0.6  # the cosine that joins two groups, less this much of the mean one
 _LOYALTY = 0.05  # taken off for groups from one earlier topic, and added for groups from two
@@ -20,13 +21,13 @@ _EVERYWHERE = 0.75  # a word that is in effect in this share of the groups tells
 _LARGE_SHARE, _FAIR_SHARE = 0.3, 0.12
 
 
-def merge_alike(words: csr_array, common: Flags, labels: Ints, origins: Ints) -> Ints:
+def merge_alike(words: csr_array, common: Flags, labels: Ints, before: Ints) -> Ints:
     """Each text's new group (m,), from its leading `words` (m, terms) and its group.
 
-    `common` (terms,) marks the words with a meaning that many texts have, and `origins` (k,) has each group's
+    `common` (terms,) marks the words with a meaning that many texts have, and `before` (m,) has each text's
     earlier topic, or −1.
     """
-    k = len(origins)
+    k = int(labels.max()) + 1
     sums, columns = dense_sums(words, labels)
     weights = sums / sizes_of(labels)[:, None]
     spread = np.square(weights.sum(axis=0)) / np.square(weights).sum(axis=0)
@@ -36,8 +37,7 @@ def merge_alike(words: csr_array, common: Flags, labels: Ints, origins: Ints) ->
 
     products = (leading @ leading.T).astype(np.float64)
     usual = (products.sum() - products.trace()) / max(k * k - k, 1)
-    known = (origins[:, None] >= 0) & (origins >= 0)
-    needed = _ALIKE - _ONE_STORY * usual + known * np.where(origins[:, None] == origins, -_LOYALTY, _LOYALTY)
+    needed = _ALIKE - _ONE_STORY * usual - _LOYALTY * loyalty(labels, before)
     np.fill_diagonal(needed, np.inf)
     groups = np.arange(k)
     while True:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Doubles, Ints, kernel
+from worker.numeric.kernels import Doubles, Ints, Longs, kernel
 from worker.numeric.labels import commonest, renumbered, sizes_of
 from worker.numeric.sparse import by_class, dense_sums
 
@@ -33,7 +33,7 @@ _MOST_FLOOR = 10  # times the group's own size, or single texts could never begi
 # Groups from one earlier topic count their links for more, and groups from two for less. A topic
 # therefore splits or merges only on clear evidence, and K does not flap.
 _TOGETHER, _APART = 1.2, 0.55
-_RESOLUTION = 0.65  # at 1, modularity favours topics of one size
+_RESOLUTION = 0.4  # at 1, modularity favours topics of one size
 
 
 class Merger(NamedTuple):
@@ -43,8 +43,8 @@ class Merger(NamedTuple):
     tightness: float
     before: Ints  # (m,) each text's earlier topic, or −1
 
-    def down_to(self, cells: Ints, k: int) -> Ints:
-        return self._merged(cells, 1.0, _Bar(-1.0, 0.0), k)
+    def down_to(self, labels: Ints, k: int) -> Ints:
+        return self._merged(labels, 1.0, _Bar(-1.0, 0.0), k)
 
     def cells(self, cells: Ints) -> Ints:
         return self._merged(cells, 1.0, _CELL_BAR)
@@ -58,13 +58,18 @@ class Merger(NamedTuple):
         return self._merged(labels, np.sqrt(np.minimum(products / lengths / lengths[:, None], 1)), _PART_BAR)
 
     def _merged(self, labels: Ints, likeness: Doubles | float, bar: _Bar, fewest: int = 1) -> Ints:
-        links, origins = links_between(self.p, labels), commonest(labels, self.before + 1) - 1
-        loyalty = np.where(origins[:, None] == origins, _TOGETHER, _APART)
-        weights = likeness * np.where((origins[:, None] >= 0) & (origins >= 0), loyalty, 1.0)
+        links, sides = links_between(self.p, labels), loyalty(labels, self.before)
+        weights = likeness * np.array([_APART, 1.0, _TOGETHER])[sides + 1]
         floor = _SIZE_FLOOR + _TIGHT_FLOOR * max(0.0, self.tightness - _TIGHT)
         groups = np.arange(len(links), dtype=np.int32)
         _agglomerate(links, weights, links.sum(axis=1), groups, (*bar, floor), fewest)
         return renumbered(groups[labels])
+
+
+def loyalty(labels: Ints, before: Ints) -> Longs:
+    """For each pair of groups (k, k): 1 if they come mostly from one earlier topic, −1 if from two, else 0."""
+    origins = commonest(labels, before + 1) - 1
+    return np.where(origins[:, None] == origins, 1, -1) * ((origins[:, None] >= 0) & (origins >= 0))
 
 
 def links_between(p: csr_array, labels: Ints) -> Doubles:

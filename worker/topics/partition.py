@@ -15,6 +15,7 @@ from worker.topics.merging import Merger, modularity
 from worker.topics.placing import Partition
 from worker.topics.refining import SURE, refine
 from worker.topics.represent import Space
+from worker.topics.siblings import GENERAL, merge_siblings
 from worker.topics.stopwatch import Stopwatch
 
 _CELLS, _CELL_SIZE = 120, 3  # several cells to each topic, and a few texts in each cell
@@ -33,6 +34,7 @@ class Linked(NamedTuple):
     lsa: Floats
     tfidf: csr_array
     words: csr_array
+    general: Flags  # (terms,) the words of a field
     common: Flags  # (terms,) the words with a meaning that many texts have
     tightness: float  # a typical text's cosine, by terms, with one of its nearer neighbours
 
@@ -42,8 +44,10 @@ class Linked(NamedTuple):
         rows, p = np.flatnonzero(graph.linked()).astype(np.int32), graph.p()
         if len(rows) < len(lsa):
             p, lsa, tfidf, words = p[rows][:, rows], lsa[rows], tfidf[rows], words[rows]
-        common, _ = space.vocabulary.common_words(space.texts)
-        return cls(rows, p, lsa, tfidf, words, common, float(np.median(graph.kinship)))
+        vocabulary = space.vocabulary
+        general = vocabulary.is_word & (vocabulary.frequencies > GENERAL * vocabulary.texts)
+        common, _ = vocabulary.common_words(space.texts)
+        return cls(rows, p, lsa, tfidf, words, general, common, float(np.median(graph.kinship)))
 
 
 def partition(space: Space, stories: Ints, k: int | None, prior: Partition, watch: Stopwatch) -> Partition:
@@ -92,15 +96,18 @@ def cut(linked: Linked, points: Floats, prior: Partition, k: int | None) -> tupl
     # K-means makes groups of one size, and topics come in all sizes. So it cuts small cells to merge.
     wanted = min(_CELLS + m // _TEXTS_PER_EXTRA_CELL, _MOST_CELLS, -(-m // _CELL_SIZE))
     cells = kmeans(points, max(wanted, 2 * (k or 2)), iterations=6)
+    parts = merger.cells(cells)
+    parts = parts if warm else renumbered(refined(parts)[0])
+    topics = merge_siblings(
+        linked.p, linked.tfidf, linked.general, merger.parts(parts, linked.tfidf), merger.before
+    )
     if k is None:
-        parts = merger.cells(cells)
-        parts = merger.parts(parts if warm else renumbered(refined(parts)[0]), linked.tfidf)
-        return refined(merge_alike(linked.words, linked.common, parts, commonest(parts, prior.labels)))
+        return refined(merge_alike(linked.words, linked.common, topics, merger.before))
 
     # The map can put two parts of one subject far apart, which K-means on the LSA does not.
     k = max(1, min(k, m // 2))  # a topic takes two texts
     candidates = [
-        merger.down_to(cells, k),
+        merger.down_to(next((each for each in (topics, parts) if each.max() >= k - 1), cells), k),
         kmeans(points, k, starts=_STARTS, patent=True),
         kmeans(linked.lsa[:, :_BROAD_DIMENSIONS], k, starts=_STARTS + 1),
     ]

@@ -8,8 +8,8 @@ from statistics import mean
 from sklearn.metrics import adjusted_rand_score
 
 from tests.benchmarks.report import print_table
-from tests.support.data import ami, corpus, documents
-from tests.support.replay import clusters_of, replay
+from tests.support.data import ami, corpus, documents, in_time_order
+from tests.support.replay import NOW, clusters_of, replay
 from tests.support.reprints import reprint_scores
 from worker.engine.batch import cluster_documents
 from worker.engine.engine import Engine
@@ -39,11 +39,11 @@ def windows_from(stream, start, step, remembered=None):
     engine.restore(remembered or Remembered())
     for end in range(start, len(stream) + 1, step):
         new = stream[end - step : end] if keys else stream[max(0, end - WINDOW) : end]
-        engine.read({each.id: Received(each, end) for each in new})
+        engine.read({each.id: Received(each, NOW + end) for each in new})
         keys += [each.id for each in new]
         engine.forget(keys[:-WINDOW])
         del keys[:-WINDOW]
-        outcome = engine.recluster(keys, now=end)
+        outcome = engine.recluster(keys, now=NOW + end)
         records = {key: record for key, record in (records | outcome.records).items() if record}
         yield outcome.window, Remembered(outcome.memory, records, outcome.window.documents)
 
@@ -154,10 +154,6 @@ def new_subject(event, start):
         if topic in event.from_ + event.to
     ]
     return found / len(reports), found / Counter(second.values())[topic], ", ".join(told)
-
-
-def in_time_order(name):
-    return sorted(corpus(name), key=lambda row: row.get("published", ""))
 
 
 def _print_columns(columns):

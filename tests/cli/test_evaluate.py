@@ -32,6 +32,27 @@ def test_every_method_is_scored_against_the_labels(tmp_path):
     assert abs(float(next(line for line in table.splitlines() if "patent" in line).split()[3])) < 0.05
 
 
+def test_stories_are_scored_too(tmp_path):
+    texts = [
+        "央行宣布下调存款准备金率",
+        "央行下调存款准备金率释放资金",
+        "台风杜苏芮登陆福建",
+        "台风杜苏芮在福建沿海登陆",
+    ]
+    right, wrong = (
+        write(
+            tmp_path / f"{labels}.jsonl",
+            ({"text": a, "label": b} for a, b in zip(texts, labels, strict=True)),
+        )
+        for labels in ("aabb", "abab")
+    )
+    assert (
+        json.loads(wirecluster("evaluate", right, "--json", check=True).stdout.splitlines()[0])["stories_f1"]
+        == 1
+    )
+    assert "B-cubed F1 0.500" in wirecluster("evaluate", wrong, check=True).stdout
+
+
 def test_a_file_too_small_to_cluster_is_still_scored(tmp_path):
     path = write(tmp_path / "a.jsonl", [{"text": "copper", "label": "a"}, {"text": "央行", "label": "b"}])
     assert (

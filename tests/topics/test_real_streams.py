@@ -1,5 +1,5 @@
-from tests.benchmarks.streams import day_of, in_time_order, new_subject, one_at_a_time, stream_figures
-from tests.support.data import corpus
+from tests.benchmarks.streams import day_of, new_subject, one_at_a_time, stream_figures
+from tests.support.data import corpus, in_time_order
 
 
 def test_documents_keep_their_ids_at_no_cost_in_quality():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.support.synthetic import mixture, topic, topic_of
-from worker.model import Document
+from worker.model import Document, Placement
 from worker.settings import ClusterSettings
 from worker.text.texts import Texts, review_documents
 from worker.topics.represent import represent
@@ -69,7 +69,7 @@ def test_a_carried_vocabulary_counts_as_a_new_one_does():
         texts._replace(terms=texts.terms[at : at + 100], fullest=np.arange(100)) for at in (0, 20)
     )
     spaces = represent(second, represent(first, None, watch), watch), represent(second, None, watch)
-    assert [each.renewed for each in spaces] == [False, True]
+    assert spaces[0].changes == 20
     carried, new = (
         {term: count for term, count in zip(each.ids, each.frequencies, strict=True) if count}
         for each in (space.vocabulary for space in spaces)
@@ -84,6 +84,19 @@ def test_a_few_documents_join_their_topics_and_move_no_other():
     assert len(set(zip((topic_of(each.id) for each in documents), after.ids, strict=True))) == 2
     labels = [[(each.id, each.headline, each.keywords) for each in w.clusters] for w in (before, after)]
     assert sorted(labels[0]) == sorted(labels[1])
+
+
+def test_a_takeover_moves_nothing_and_restarts_do_not_put_off_the_next_partition():
+    documents, feed, partitions = mixture(port=250, rail=250), Feed(), []
+    window = feed.step(documents[:300])
+    for end in range(300, 420, 20):
+        places = zip(documents, window.ids, window.confidence, window.points.tolist(), strict=False)
+        memory, before, feed = feed.topics.memory(), window, Feed()
+        feed.topics.restore(memory, [Placement(each.id, "", *at, *xy, None) for each, *at, xy in places])
+        window = feed.step(documents[: end + 20])
+        partitions.append(not np.array_equal(window.points[:end], before.points))
+    assert not partitions[0]
+    assert any(partitions)
 
 
 def test_a_headline_keeps_up_with_its_topic():

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.replay import clusters_of, replay
+from tests.support.replay import NOW, clusters_of, replay
 from tests.support.synthetic import mixture, topic, topic_of
 from worker.engine.engine import Engine
 from worker.engine.protocol import Received, Remembered
 from worker.errors import StoreError
-from worker.model import Document
+from worker.model import Document, iso_time
 from worker.settings import ClusterSettings
 
 
@@ -41,7 +41,7 @@ def test_ids_last_and_the_map_stays_put(window, k):
     windows = windows_of(steady(12, port=50, rail=30, storm=20), window, engine=Engine(ClusterSettings(k)))
     assert all(ids_by_topic(each) == {"port": "c1", "rail": "c2", "storm": "c3"} for each in windows)
     assert not events_in(windows[1:])
-    assert {cluster.first_seen for each in windows for cluster in each.clusters} == {"1970-01-01T00:00:00Z"}
+    assert {cluster.first_seen for each in windows for cluster in each.clusters} == {iso_time(NOW)}
 
     def centres(window):
         return np.array(

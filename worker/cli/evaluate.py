@@ -19,7 +19,7 @@ from worker.sources.reader import ReadOptions, read_labelled
 def command(source: str, as_json: bool, clustering: ClusterSettings, reading: ReadOptions) -> None:
     """Score the default method and the papers' against each document's label.
 
-    The methods are told the number of labels, or --clusters if that is given.
+    The methods are told the number of labels, or --clusters if that is given. Stories are scored too.
     """
     reporter = Reporter()
     records = reporter.read_window([source], read_labelled([source], reading, reporter))
@@ -40,7 +40,8 @@ def command(source: str, as_json: bool, clustering: ClusterSettings, reading: Re
         for score in scores:
             print_json(msgspec.json.encode(score._asdict()))
     else:
-        rows = [(name, k, *(f"{value:.3f}" for value in values)) for name, k, *values in scores]
+        rows = [(name, k, *(f"{value:.3f}" for value in values)) for name, k, *values, _ in scores]
         title = f"{counted(len(documents), 'document')}, {counted(len(set(classes)), 'label')}"
         print_table(("method", "clusters", "θ", "AMI", "ARI", "seconds"), rows, title)
+        click.echo(f"Stories, with each label taken as one event: B-cubed F1 {scores[0].stories_f1:.3f}")
     reporter.finish()

@@ -13,6 +13,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, pai
 from worker.engine.batch import cluster_documents
 from worker.engine.engine import Engine
 from worker.evaluation.methods import EXPERIMENTS
+from worker.evaluation.story_scores import b_cubed
 from worker.model import Document
 from worker.numeric.kernels import Ints, all_cores
 from worker.settings import MAX_CLUSTERS, ClusterSettings
@@ -26,6 +27,7 @@ class Score(NamedTuple):
     ami: float
     ari: float
     seconds: float  # tokenising included
+    stories_f1: float | None = None  # B-cubed, for a method that also finds stories
 
 
 def theta(classes: ArrayLike, clusters: ArrayLike) -> float:
@@ -51,7 +53,8 @@ def compare(
         window = cluster_documents(numbered, dataclasses.replace(settings, clusters=count))
         label_of: dict[str | None, int] = {each.id: label for label, each in enumerate(window.clusters)}
         labels = np.array([label_of.get(each.cluster, -1) for each in window.documents], np.int32)
-        yield score(method, labels, window.metrics.seconds)
+        stories = b_cubed(classes, [str(each.story) for each in window.documents])
+        yield score(method, labels, window.metrics.seconds)._replace(stories_f1=stories)
 
     started = time.perf_counter()
     texts = review_documents(documents, settings)

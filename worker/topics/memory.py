@@ -25,6 +25,8 @@ class Memory(Struct, frozen=True):
     version: int = VERSION
     issued: int = 0  # ids so far; none is ever used again
     topics: list[Topic] = field(default_factory=list, name="stories")  # as they were called when first stored
+    count: int | None = None  # the number of topics that was asked for
+    wear: float = 1.0  # how far the topics have come towards their next partition, which is at 1
     last_arrival: float = 0.0  # the time of the last window that had a new document
 
 

@@ -21,11 +21,11 @@ class _Bar(NamedTuple):
 
 
 # Cells join only on strong evidence. Once their borders are refined, the parts join on less.
-_CELL_BAR, _PART_BAR = _Bar(2.2, 0.3), _Bar(1.2, 0.6)
+_CELL_BAR, _PART_BAR = _Bar(2.5, 0.3), _Bar(1.35, 0.6)
 _LEAST_NOISE = 0.02  # or clean groups would join on a single link
 # Chance gives two small groups almost no links, so one stray link would join them. This share of the
 # window is added to the larger one's size.
-_SIZE_FLOOR = 0.025
+_SIZE_FLOOR = 0.005
 # Where most texts have close kin, the window holds single events and not broad subjects, and a small
 # group is likelier to be a topic of its own. The floor then rises with the graph's tightness.
 _TIGHT, _TIGHT_FLOOR = 0.15, 0.8

@@ -22,7 +22,7 @@ _CELLS, _CELL_SIZE = 120, 3  # several cells to each topic, and a few texts in e
 _TEXTS_PER_EXTRA_CELL, _MOST_CELLS = 100, 1000  # a large window has more topics; merging costs cells squared
 _STARTS = 3  # of k-means++, beside the patent's
 _BROAD_DIMENSIONS = 16  # of the LSA, for K-means without the map
-_ROUNDS, _WARM_ROUNDS = 6, 3  # of refining; more move almost nothing
+_ROUNDS, _WARM_ROUNDS = 10, 3  # of refining; more move almost nothing
 _CLEAR_GAIN = 0.01  # in modularity, for which a given K's topics are drawn anew
 
 

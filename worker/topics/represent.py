@@ -36,7 +36,7 @@ class Space(NamedTuple):
     graph: Graph
     changes: int  # texts that have come or gone since the weights were learned, whichever are more
     novel: int  # of those that have come
-    renewed: bool  # whether the weights were learned for this window
+    drifted: bool = False  # whether the last window's weights would no longer do
 
 
 def distinct(
@@ -65,7 +65,7 @@ def represent(
     texts, old = list(row_of), int(kept.sum())
     changes = last.changes + max(len(texts), len(earlier)) - old if last else 0
     if changes >= _CHANGED * len(texts):
-        return represent(reviewed, None, watch, learn)
+        return represent(reviewed, None, watch, learn)._replace(drifted=True)
     first = np.empty(len(row_of), np.int32)
     first[rows[::-1]] = np.arange(len(rows))[::-1]  # of repeated places, the last to be set counts
     copied = np.bincount(rows) >= max(2, _MUCH_COPIED * len(rows))
@@ -84,7 +84,5 @@ def represent(
         last.novel + graph.inward(old, len(texts) - min(changes, int(_NEWEST * len(texts)))) if last else 0
     )
     if novel >= _NOVEL * len(texts):
-        return represent(reviewed, None, watch, learn)
-    return Space(
-        texts, row_of, rows, first, copied, vocabulary, weighting, vectors, graph, changes, novel, not last
-    )
+        return represent(reviewed, None, watch, learn)._replace(drifted=True)
+    return Space(texts, row_of, rows, first, copied, vocabulary, weighting, vectors, graph, changes, novel)

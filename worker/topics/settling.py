@@ -7,6 +7,7 @@ of chances a day to flap.
 from typing import NamedTuple, Self
 
 import numpy as np
+from msgspec.structs import replace
 
 from worker.model import Event
 from worker.numeric.kernels import Flags, Ints
@@ -20,7 +21,7 @@ from worker.topics.seating import seated
 from worker.topics.stopwatch import Stopwatch
 from worker.topics.tracking import track
 
-# A partition lasts until about this share of the texts has come or gone, or this share has come and
+# A partition lasts until about this share of the window has come or gone, or this share has come and
 # fitted no topic.
 _CHANGED, _STRANGE = 0.25, 0.025
 
@@ -33,8 +34,7 @@ class Settled(NamedTuple):
     parts: Partition
     seated: Flags  # (n,) whether it came after the last partition
     strange: Flags  # (n,) whether it also had no provisional topic
-    changes: int = 0  # the space's, at the last partition
-    quality: float = 0.0  # at the last partition
+    quality: float | None = None  # at the last partition
 
     @classmethod
     def of(cls, memory: Memory, profiles: Profiles, parts: Partition) -> Self:
@@ -52,17 +52,19 @@ def settle(
     guests = np.append(last.seated, True)[before]
     strange = np.where(before < 0, prior.labels < 0, np.append(last.strange, False)[before])
 
-    unsettled = (space.changes - last.changes) / _CHANGED + strange.sum() / _STRANGE
-    if not space.renewed and unsettled < len(space.texts):
+    changes = max(len(earlier), len(last.seated)) - np.count_nonzero(earlier >= 0)
+    wear = last.memory.wear + float(changes / _CHANGED + strange[new].sum() / _STRANGE) / len(earlier)
+    if wear < 1 and k == last.memory.count and not space.drifted:
         parts = gathered(seated(space.graph, prior), stories)
         if viable(space, parts.labels, len(last.memory.topics)).all():
-            rows = space.rows
-            return last._replace(parts=parts.take(rows), seated=guests[rows], strange=strange[rows]), []
+            quality = space.graph.agreement(parts.labels) if last.quality is None else last.quality
+            memory, rows = replace(last.memory, wear=wear), space.rows
+            return Settled(memory, last.profiles, parts.take(rows), guests[rows], strange[rows], quality), []
 
     # A seat was only a guess, which must not bind the new partition.
     prior.labels[strange], prior.confidence[guests], prior.points[guests] = -1, 0, np.nan
     parts = partition(space, stories, k, prior, watch)
     profiles, after = Profiles.of(space, parts.labels), parts.take(space.rows)
     memory, events, points = track(last.memory, last.parts.take(earlier), after, profiles, time)
-    settled = Settled.of(memory, profiles, after._replace(points=points))
-    return settled._replace(changes=space.changes, quality=space.graph.agreement(parts.labels)), events
+    settled = Settled.of(replace(memory, count=k, wear=0.0), profiles, after._replace(points=points))
+    return settled._replace(quality=space.graph.agreement(parts.labels)), events

@@ -94,7 +94,7 @@ class Topics:
         """Clusters the next window, starting from the last."""
         last, watch = self._settled, Stopwatch()
         if not members.keys:
-            self.restore(msgspec.json.encode(replace(last.memory, topics=[])), [])
+            self.restore(msgspec.json.encode(replace(last.memory, topics=[], wear=1.0)), [])
             events = [Event("closed", [topic.id], []) for topic in last.memory.topics]
             return TopicWindow([], [], *Partition.blank(0)[1:], events, 0.0, {}, None)
         # A correction has a new key. It may be about something else, so it starts afresh.
@@ -115,7 +115,9 @@ class Topics:
         clusters.sort(key=lambda cluster: (-cluster.size, len(cluster.id), cluster.id))
         labels, confidence, points = settled.parts
         ids = _ids(memory, labels)
-        return TopicWindow(clusters, ids, confidence, points, events, settled.quality, watch.stages, renew_at)
+        return TopicWindow(
+            clusters, ids, confidence, points, events, settled.quality or 0.0, watch.stages, renew_at
+        )
 
     def _measured(
         self, settled: Settled, space: Space, earlier: Ints, now: float

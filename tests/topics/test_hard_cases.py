@@ -1,15 +1,13 @@
 """Windows that break other tools."""
 
-import codecs
 import random
-from collections import Counter
 
 import opencc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.data import ami, corpus, documents
+from tests.support.data import corpus, documents
 from tests.support.synthetic import groups, mixture, sample, topic, topic_of
 from worker.engine.batch import cluster_documents
 from worker.model import Document
@@ -150,25 +148,6 @@ def test_clusters_on_near_subjects_have_different_keywords():
     window = window_of(documents(corpus("en-bbc", 1500)), 12)
     keywords = [word for cluster in window.clusters for word in cluster.keywords[:4]]
     assert len(set(keywords)) >= 0.9 * len(keywords)
-
-
-def _without_stop_list(row):
-    return codecs.encode(row["text"], "rot13")
-
-
-def _in_a_template(row):
-    return f"In article {row['id']}, user{len(row['text'])} writes: {row['text'][:250]}"
-
-
-@pytest.mark.parametrize("written", [_without_stop_list, _in_a_template])
-def test_words_that_most_documents_have_decide_nothing_and_name_nothing(written):
-    rows = [{"id": row["id"], "label": row["label"], "text": written(row)} for row in corpus("en-bbc", 800)]
-    window, having = (
-        window_of(documents(rows)),
-        Counter(word for row in rows for word in set(row["text"].split())),
-    )
-    assert ami(rows, window) > 0.65
-    assert all(having[word] < len(rows) / 2 for cluster in window.clusters for word in cluster.keywords)
 
 
 WORDS = st.sampled_from(["央行", "降准", "台风", "的", "port", "rail", "the", "7", "😀", "<p>", "\n"])

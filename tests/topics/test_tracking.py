@@ -12,6 +12,7 @@ from worker.engine.protocol import Received, Remembered
 from worker.errors import StoreError
 from worker.model import Document, iso_time
 from worker.settings import ClusterSettings
+from worker.topics.tracker import Topics
 
 
 def steady(steps, first=0, **counts):
@@ -156,7 +157,7 @@ def test_the_first_stored_format_opens_with_its_term_ids():
 
 def test_a_later_stored_format_is_refused():
     with pytest.raises(StoreError, match="format 2"):
-        Engine(ClusterSettings()).restore(Remembered(b'{"version":2,"stories":"anything"}'))
+        Topics(None).restore(b'{"version":2,"stories":"anything"}', [])
 
 
 @settings(max_examples=25)

@@ -67,7 +67,7 @@ class Merger(NamedTuple):
 
 
 def loyalty(labels: Ints, before: Ints) -> Longs:
-    """For each pair of groups (k, k): 1 if they come mostly from one earlier topic, −1 if from two, else 0."""
+    """For each pair of groups (k, k): 1 if they are mostly of one earlier topic, −1 if of two, else 0."""
     origins = commonest(labels, before + 1) - 1
     return np.where(origins[:, None] == origins, 1, -1) * ((origins[:, None] >= 0) & (origins >= 0))
 

@@ -1,6 +1,8 @@
 from collections import Counter
-from datetime import UTC, datetime, timedelta
 
+import pytest
+
+from tests.support.replay import replay
 from worker.demo.sample import SAMPLE, dated, paced
 from worker.sources.reader import read_documents
 
@@ -26,11 +28,13 @@ def test_pacing_follows_the_clock_and_not_the_time_spent_sending(monkeypatch):
     assert times == [0, 0.5, 1, 1.5]
 
 
-def test_the_sample_is_the_last_days_news_on_any_date():
-    now = datetime(2041, 5, 1, tzinfo=UTC)
-    hours = [
-        (now - datetime.fromisoformat(each.published)) / timedelta(hours=1) for each in dated(now.timestamp())
-    ]
-    assert hours == sorted(hours, reverse=True)
-    assert 8 < hours[0] < 24
-    assert hours[-1] == 0
+@pytest.mark.parametrize("now", [1_800_000_000, 2_300_012_345])
+def test_on_any_date_it_has_stories_within_topics_a_lone_document_and_a_breaking_story(monkeypatch, now):
+    monkeypatch.setattr("tests.support.replay.NOW", now)
+    documents = {each.id: each for each in dated(now)}.values()
+    *_, (_, window) = replay([each for each in documents if each.text], step=30)
+    assert sum(count >= 3 for count in Counter(each.cluster for each in window.stories).values()) >= 3
+    (lone,) = (each for each in window.documents if "图书馆" in each.title)
+    assert lone.story not in {each.id for each in window.stories}
+    assert window.stories[0].breaking
+    assert "台风" in "".join(window.stories[0].keywords)

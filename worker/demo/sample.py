@@ -13,14 +13,18 @@ SAMPLE = Path(__file__).with_name("sample.jsonl")
 NOTICE = "the sample is fiction, written by a language model"
 RATE = 20  # documents a second: slow enough to see the stories form
 
-_SPAN_SECONDS = 14 * 3600  # the typhoon's reports are then fresh and thick enough to break, and no others are
+# The last records come quickly, so that the typhoon's reports among them are a burst, and no others are.
+_RUSH_RECORDS, _RUSH_GAP_SECONDS, _CALM_GAP_SECONDS = 61, 200, 1200
 
 
 def dated(now: float) -> Iterator[Document]:
-    """The sample as the news of the hours up to `now`."""
+    """The sample as the news of the two days up to `now`."""
     documents = list(read_documents([SAMPLE]))
     for number, document in enumerate(documents, 1):
-        age = _SPAN_SECONDS * (1 - number / len(documents))
+        later = len(documents) - number
+        age = _RUSH_GAP_SECONDS * min(later, _RUSH_RECORDS) + _CALM_GAP_SECONDS * max(
+            0, later - _RUSH_RECORDS
+        )
         yield replace(document, published=iso_time(now - age))
 
 

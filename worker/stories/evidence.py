@@ -9,13 +9,17 @@ from worker.stories.sketches import BUCKET_SHIFT, IS_NAME, weight_of
 _CANDIDATES = 4  # for each group, the others to which it has most links
 # Below these, two groups share a theme at most, such as baseball or fraud, however few others they are like.
 _LEAST_COSINE = 0.15  # of their sums
-_LEAST_MEAN_COSINES, _WORDS = (0.05, 0.12), (10, 25)  # of their documents: for headlines, and for more words
+_LEAST_MEAN_COSINES, _WORDS = (0.05, 0.11), (10, 25)  # of their documents: for headlines, and for more words
+# Two typhoons read alike. But each has a lead name, of this mean weight, that the other has this little of.
+_STRONG_LEAD, _RIVAL_LEAD = 0.15, 0.3
 _COHESION_POWER = 0.15  # at 0 loose groups would snowball, and at 0.5 large ones would never finish joining
 _GAP_DAYS = 2  # between linked documents; as much as this says neither yes nor no
 _UNDATED = 1e9
 
 # What is measured of each group, as means over its sample. A link's weight is the square of its cosine.
-_SIZE, _COHESION, _COVERED, _TOWARD, _INNER, _CROWDING, _CLOSEST, _NAMES, _LENGTH = range(9)
+_SIZE, _COHESION, _COVERED, _TOWARD, _INNER, _CROWDING, _CLOSEST, _NAMES, _LEAD, _LEAD_SHARED, _LENGTH = (
+    range(11)
+)
 # What is measured of the pair.
 _BY_NAMES, _NAME_COSINE, _COSINE, _ONE_TERM, _SHARED, _BEST_LINK, _GAP = range(7)
 
@@ -32,6 +36,8 @@ def evidence(kinship: Kinship, groups: Ints) -> tuple[Ints, Floats]:
     pairs, sides, both = pairs[:count], sides[:count], both[:count]
     cohesion, length = sides[:, :, _COHESION].prod(axis=1), sides[:, :, _LENGTH].mean(axis=1)
     close = both[:, _COSINE] * np.sqrt(cohesion) > np.interp(length, np.log1p(_WORDS), _LEAST_MEAN_COSINES)
+    named = (sides[:, :, _SIZE] > 2) & (sides[:, :, _LEAD] > _STRONG_LEAD)
+    close &= ~(named & (sides[:, :, _LEAD_SHARED] < _RIVAL_LEAD)).all(axis=1)
     pairs, sides, both, cohesion, length = (each[close] for each in (pairs, sides, both, cohesion, length))
     turned = (sides[:, 0, _SIZE] - sides[:, 1, _SIZE] + 0.5 * (pairs[:, 0] < pairs[:, 1])) > 0
     pairs[turned], sides[turned] = pairs[turned, ::-1], sides[turned, ::-1]
@@ -57,13 +63,15 @@ def _measure(
     for group in groups:
         sample = shelves.samples[group, : min(shelves.sizes[group], SAMPLE)]
         partners, strengths = _partners(shelves, sample, group, theirs)
-        square, names = _add_up(shelves, sample, ours)
+        square, names, lead = _add_up(shelves, sample, ours)
         for place in range(_CANDIDATES):
             if not strengths[place]:
                 break
             other = partners[place]
             others = shelves.samples[other, : min(shelves.sizes[other], SAMPLE)]
-            other_square, other_names = _add_up(shelves, others, theirs)
+            other_square, other_names, other_lead = _add_up(shelves, others, theirs)
+            leads = ours[lead] / len(sample), theirs[other_lead] / len(others)
+            echoes = theirs[lead] / len(others), ours[other_lead] / len(sample)
             product = by_names = strongest = shared = covered = other_covered = 0.0
             for row in others:
                 for term in shelves.terms[row]:
@@ -94,6 +102,9 @@ def _measure(
                     min(1.0, by_names / np.sqrt(names * other_names)),
                 )
                 side[_NAMES], other_side[_NAMES] = names / square, other_names / other_square
+                side[_LEAD], other_side[_LEAD] = leads
+                side[_LEAD_SHARED] = min(1.0, echoes[0] / (leads[0] + 1e-9))
+                other_side[_LEAD_SHARED] = min(1.0, echoes[1] / (leads[1] + 1e-9))
                 _links(shelves, sample, other, side, pair)
                 _links(shelves, others, group, other_side, pair)
                 count += 1
@@ -104,16 +115,18 @@ def _measure(
 
 
 @kernel
-def _add_up(shelves: Shelves, sample: Ints, sums: Floats) -> tuple[float, float]:
-    """Adds the sketches into `sums`. Returns the squared length of the result, and the names' part of that."""
-    square = names = 1e-9
+def _add_up(shelves: Shelves, sample: Ints, sums: Floats) -> tuple[float, float, int]:
+    """Adds the sketches into `sums`. Returns its squared length, the names' part of that, and the lead name."""
+    square, names, lead, most = 1e-9, 1e-9, 0, 0.0
     for row in sample:
         for term in shelves.terms[row]:
             weight = weight_of(term)
             gain = weight * (2 * sums[term >> BUCKET_SHIFT] + weight)
             square, names = square + gain, names + gain * (term & IS_NAME > 0)
             sums[term >> BUCKET_SHIFT] += weight
-    return square, names
+            if term & IS_NAME and sums[term >> BUCKET_SHIFT] > most:
+                lead, most = np.int64(term >> BUCKET_SHIFT), sums[term >> BUCKET_SHIFT]
+    return square, names, lead
 
 
 @kernel

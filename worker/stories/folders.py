@@ -186,10 +186,13 @@ class Folders:
         """Labels the story anew."""
         clippings, cover = folder.clippings, folder.cover
         clippings.sort(key=lambda each: each.moment(clock))
-        lead = self._labeller.label(folder, self._cabinet.grouping.kinship.shelves.terms, clock)
+        lead, cohesion = self._labeller.label(folder, self._cabinet.grouping.kinship.shelves.terms, clock)
         first, latest = (pick(clippings, key=lambda each: (each.time, each.order)) for pick in (min, max))
         first_time, first_id = min(filter(None, (cover.first, (first.time, first.id))))
-        folder.heat, cover.breaking = self._coverage.heat(clippings, clock), _is_breaking(folder, clock)
+        folder.heat, cover.breaking = (
+            self._coverage.heat(clippings, cohesion, clock),
+            _is_breaking(folder, clock),
+        )
         (self._breaking.add if cover.breaking else self._breaking.discard)(folder.id)
         folder.story = Story(
             id=folder.id,

@@ -33,14 +33,17 @@ class Labeller:
     def __init__(self) -> None:
         self._scratch = np.zeros(BUCKETS, np.float32)
 
-    def label(self, folder: Folder, sketches: Packed, clock: float) -> Clipping:
-        """Updates the folder's cover, and returns its representative. Its clippings are in order of time."""
+    def label(self, folder: Folder, sketches: Packed, clock: float) -> tuple[Clipping, float]:
+        """Updates the cover of a folder whose clippings are in order of time.
+
+        Returns its representative, and its cohesion: the mean cosine between its recent documents.
+        """
         cover, recent = folder.cover, folder.clippings[-SAMPLE:]
         recent = [each for each in folder.clippings[:-SAMPLE] if each.id == cover.representative] + recent
         latest = recent[-1].moment(clock)
         freshness = np.array([0.5 ** ((latest - each.moment(clock)) / _HALF_LIFE_SECONDS) for each in recent])
         rows, scores = np.array([each.row for each in recent], np.int32), np.empty(len(recent))
-        words = _survey(sketches, rows, freshness + _LEAST_SAY, self._scratch, scores)
+        words, cohesion = _survey(sketches, rows, freshness + _LEAST_SAY, self._scratch, scores)
         scores *= _STALE_SHARE + (1 - _STALE_SHARE) * freshness
         scores *= [
             _printable(each) * (_CLEAR_GAIN if each.id == cover.representative else 1) for each in recent
@@ -52,7 +55,7 @@ class Labeller:
         if texts and renamed:
             cover.keywords, folder.named_at = whole_phrases(_uses(words, texts), _KEYWORDS), folder.size
         cover.representative = ranked[0].id
-        return ranked[0]
+        return ranked[0], cohesion
 
 
 def _printable(clipping: Clipping) -> float:
@@ -90,12 +93,12 @@ def _places(ids: Longs, words: Ints) -> Ints:
 
 
 @kernel
-def _survey(sketches: Packed, rows: Ints, says: Doubles, sums: Floats, scores: Doubles) -> Ints:
-    """Scores how typical each row and its title are, and returns the buckets of the words most shared.
+def _survey(sketches: Packed, rows: Ints, says: Doubles, sums: Floats, scores: Doubles) -> tuple[Ints, float]:
+    """Scores how typical each row and its title are, and gives the most shared words' buckets and the cohesion.
 
     `says` is each row's weight in the story. A row is judged by the other rows, and a word by its other uses.
     """
-    total = 0.0
+    total = cohesion = 0.0
     for place in range(len(rows)):
         total += says[place]
         for term in sketches[rows[place]]:
@@ -109,6 +112,7 @@ def _survey(sketches: Packed, rows: Ints, says: Doubles, sums: Floats, scores: D
             whole += weight * others
             if term & IN_TITLE:
                 title, title_square = title + weight * others, title_square + weight * weight
+        cohesion += says[place] / total * whole / (total - says[place] + 1e-9)
         scores[place] = (whole + 2 * title / np.sqrt(title_square)) / (total - says[place] + 1e-9)
     for place in range(len(rows)):
         for term in sketches[rows[place]]:
@@ -120,4 +124,4 @@ def _survey(sketches: Packed, rows: Ints, says: Doubles, sums: Floats, scores: D
     count = 0
     while count < _CANDIDATES and strengths[count] > 0:
         count += 1
-    return words[:count]
+    return words[:count], cohesion

@@ -12,19 +12,20 @@ HOUR = 3600.0
 BREAKING_SECONDS = 4 * HOUR  # how long a story stays breaking
 
 _OWN_WORDS, _COPY = 0.6, 0.9  # between these two cosines with an earlier report, one fades into a copy
-_COPY_WEIGHT = 0.5  # the k-th latest copy counts this, divided by k
+_COPY_WEIGHT = 0.3  # the k-th latest copy counts this, divided by k
 _FORMULA_COSINE, _FORMULA_DIGITS, _FORMULA_CHARACTERS = 0.4, 0.14, 300  # see `is_formula`
+_TIGHT = 0.3  # the cohesion below which a story may be only a theme, and its heat is marked down
 _SOURCE_FADING = 0.75  # a source's k-th latest report counts 1 / k to this power
 _REMEMBERED_SECONDS = 10 * HEAT_HALF_LIFE_SECONDS  # an older report adds under a thousandth
 
 _BURST_SECONDS = 6 * HOUR
 _LEAST_BURST = 5.0  # independent reports, on the quietest of feeds
 _BURST_FACTOR = 0.36  # times the root of the feed's documents in that time: a busy wire needs more
-_ESCALATION = 0.8  # the burst must be this much of all the coverage in the day before it
+_ESCALATION = 0.3  # the burst must be this much of all the coverage in the day before it
 _QUIET_SECONDS = 18 * HOUR  # before one story can break again
 _LATE_SECONDS = 3 * HOUR  # a report that arrives this long after its time is old news
-# A fixture, such as a lottery draw, reads like a report from an earlier day.
-_FIXTURE_SECONDS, _FIXTURE_COSINE, _FIXTURE_SHARE = 16 * HOUR, 0.45, 0.5
+# A fixture, such as a horoscope, reads like a report of an earlier day, from about the same time of day.
+_FIXTURE_COSINE, _FIXTURE_SECONDS, _FIXTURE_SHARE = 0.25, 2 * HOUR, 0.5
 
 Kin = Callable[[Clipping], Sequence[tuple[Clipping, float]]]
 
@@ -53,13 +54,12 @@ class Coverage:
     def forget_before(self, clock: float) -> None:
         del self._times[: bisect.bisect(self._times, clock - DAY)]
 
-    def heat(self, clippings: Sequence[Clipping], clock: float) -> tuple[float, float]:
+    def heat(self, clippings: Sequence[Clipping], cohesion: float, clock: float) -> tuple[float, float]:
         """A story's heat at its latest report, and that report's time. The clippings are in order of time."""
         latest = clippings[-1].moment(clock)
         weighed = self._weighed(clippings, clock, latest - _REMEMBERED_SECONDS)
-        return sum(
-            weight * 0.5 ** ((latest - time) / HEAT_HALF_LIFE_SECONDS) for _, time, weight in weighed
-        ), latest
+        heat = sum(weight * 0.5 ** ((latest - time) / HEAT_HALF_LIFE_SECONDS) for _, time, weight in weighed)
+        return heat * min(1.0, max(cohesion / _TIGHT, 0.3)) ** 2, latest
 
     def breaks_at(
         self, clippings: Sequence[Clipping], new: set[Clipping], broke: float | None, clock: float, kin: Kin
@@ -111,5 +111,8 @@ def _is_fresh(clipping: Clipping) -> bool:
 
 
 def _is_routine(clipping: Clipping, kin: Kin) -> bool:
-    earlier = clipping.time - _FIXTURE_SECONDS
-    return any(cosine > _FIXTURE_COSINE and other.time < earlier for other, cosine in kin(clipping))
+    """Goes by the closest of its kin that is about a day old, or more."""
+    for other, cosine in kin(clipping):
+        if (age := clipping.time - other.time + _FIXTURE_SECONDS) > DAY:
+            return cosine > _OWN_WORDS or (cosine > _FIXTURE_COSINE and age % DAY < 2 * _FIXTURE_SECONDS)
+    return False

@@ -13,7 +13,7 @@ import numpy as np
 from worker.numeric.kernels import Floats
 
 
-_SURE = 0.5  # a similarity above which a pair joins anyway, since the network may err on news unlike its own
+_SURE = 0.6  # a similarity above which a pair joins anyway, since the network may err on news unlike its own
 
 
 def by_similarity(features: Floats, threshold: float) -> Floats:

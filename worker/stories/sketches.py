@@ -4,6 +4,7 @@ Each term is one number: from the top, its bucket, whether it is a whole word, l
 and then its weight. A short sketch ends in zeros.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -26,8 +27,9 @@ ID_SHIFT = 40  # a bucket is the bits of a term's id from here up
 BUCKET_SHIFT, IS_WORD, IS_NAME, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**11, 2**11 - 1
 
 _RECENT = 8000  # documents, beyond which the counts are halved, so that rarity follows the news
-_UNSEEN = 20  # imagined documents with other words, so that a handful of real ones still have rare words
-_RARITY_POWER = 0.8
+_UNSEEN = 50  # imagined documents with other words, so that a handful of real ones still have rare words
+_RARITY_POWER = 0.65
+_COMMON = 1.5  # a rarity below which lower-case words fade, since they may be a language's function words
 _LEAD_UNITS, _LATIN_LEAD_UNITS = 240, 400  # about the first paragraph, which says what happened
 _RARE_COUNT = 60  # in the dictionary's 60 million words
 _NAME_WEIGHT = 1.5  # names tell events apart, where other words only tell their kinds
@@ -62,9 +64,11 @@ class Rarity:
     def sketch(self, texts: Sequence[Terms]) -> Sketches:
         ids, starts = joined([each.ids for each in texts])
         spans = np.concatenate([each.spans for each in texts])
-        rarity = np.log1p(
-            np.float32(self._documents + _UNSEEN) / (self._counts[_buckets(ids)] + np.float32(0.5))
-        )
+        having = np.minimum(self._counts[_buckets(ids)], self._documents) + np.float32(0.5)
+        rarity = np.log(np.float32(self._documents + _UNSEEN) / having)
+        units, text_starts = joined([np.frombuffer(each.words, np.uint16) for each in texts])
+        initials = units[np.repeat(text_starts[:-1], np.diff(starts)) + spans // 256]
+        rarity *= np.where(_lower_case()[initials], np.minimum(rarity / _COMMON, 1) ** 2, 1)
         weights = np.sqrt(np.concatenate([each.counts for each in texts])) * rarity**_RARITY_POWER
         leads = [each.title_end + (_LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS) for each in texts]
         words = _by_kind_and_place(weights, ids, spans, starts, np.array(leads))
@@ -73,8 +77,7 @@ class Rarity:
         rows, columns = np.nonzero(places >= 0)
         chosen = starts[rows] + places[rows, columns]
         ids, offsets = ids[chosen], spans[chosen] // 256
-        units, text_starts = joined([np.frombuffer(each.words, np.uint16) for each in texts])
-        is_word, is_name = ids & KIND == WORD, _name_like(ids, units[text_starts[rows] + offsets])
+        is_word, is_name = ids & KIND == WORD, _name_like(ids, initials[chosen])
         in_title = offsets < np.array([each.title_end or _OPENING_UNITS for each in texts])[rows]
         best[rows, columns] *= 1 + (_NAME_WEIGHT - 1) * is_name
         best *= (FULL_WEIGHT - 1) / np.maximum(np.linalg.norm(best, axis=1, keepdims=True), 1e-9)
@@ -82,6 +85,12 @@ class Rarity:
         flags = IS_WORD * is_word + IS_NAME * is_name + IN_TITLE * in_title
         packed[rows, columns] += ((_buckets(ids) << BUCKET_SHIFT) + flags).astype(np.uint32)
         return Sketches(packed, np.log1p(words))
+
+
+@functools.cache
+def _lower_case() -> Flags:
+    """For each UTF-16 unit, whether it is a small letter."""
+    return np.array([chr(code).islower() for code in range(0x10000)])
 
 
 def _name_like(ids: Longs, initials: Units) -> Flags:

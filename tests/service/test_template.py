@@ -9,7 +9,7 @@ from worker.engine.protocol import Received
 from worker.errors import SettingsError
 from worker.model import Document
 from worker.service.engine_process.handle import EngineFailure, EngineProcess
-from worker.service.engine_process.memory import Container, resident_bytes
+from worker.service.engine_process.memory_use import Container, resident_bytes
 from worker.service.engine_process.template import Template
 from worker.service.supervisor import serve
 from worker.service.worker_options import WorkerOptions

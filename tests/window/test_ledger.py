@@ -9,8 +9,8 @@ from tests.support.bench import Bench, at
 from tests.support.histories import FUTURE, PAST, history
 from worker.model import Document
 from worker.window.accounts import digest
-from worker.window.batch import publishable
 from worker.window.ledger import MAX_HELD_TEXTS
+from worker.window.publishable import publishable
 from worker.window.schedule import WindowRule
 from worker.window.versions import higher
 from worker.wires.record import document_from_record

@@ -11,7 +11,7 @@ import click
 from worker.cli.options import feed_option, option, redis_option
 from worker.cli.terminal import note
 from worker.errors import SettingsError
-from worker.notify.shapes import Shape
+from worker.notify.payloads import Shape
 
 
 def _lines(path: Path | None) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Any
 from worker.errors import InputError
 from worker.model import Document, Window
 from worker.settings import ClusterSettings
-from worker.window.batch import publishable
+from worker.window.publishable import publishable
 from worker.wires.record import document_from_record, record_of
 
 _NAMED_IDS = 5

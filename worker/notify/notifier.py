@@ -14,7 +14,7 @@ import msgspec
 
 from worker.errors import StoreError, WireclusterError
 from worker.model import Update
-from worker.notify.shapes import Notice
+from worker.notify.payloads import Notice
 from worker.notify.webhook import NotDelivered, Webhook
 from worker.store.archive.queries import Archive, UnknownFeed
 from worker.store.connection.connect import Connection

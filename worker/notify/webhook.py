@@ -5,7 +5,7 @@ import hashlib
 import httpx
 
 from worker.errors import SettingsError
-from worker.notify.shapes import SHAPE_OF_HOST, Notice, Shape, error_code, payload
+from worker.notify.payloads import SHAPE_OF_HOST, Notice, Shape, error_code, payload
 
 _TIMEOUT_SECONDS = 10
 _REPLY_BYTES = 4096  # a verdict is far shorter

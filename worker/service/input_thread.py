@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from datetime import tzinfo
 
-from worker.store.input import Batch, Input
+from worker.store.input import Input, InputBatch
 from worker.store.rejected import without_resend_mark
 from worker.window.changes import Fields
 from worker.window.feed_state import Reading
@@ -36,7 +36,7 @@ class InputThread:
         self._timezone = timezone
         self._wake = wake
         self._requests: queue.SimpleQueue[bool] = queue.SimpleQueue()
-        self._results: deque[tuple[Batch, list[Reading]] | Exception] = deque()
+        self._results: deque[tuple[InputBatch, list[Reading]] | Exception] = deque()
         threading.Thread(target=self._run, daemon=True).start()
 
     def ask(self) -> None:
@@ -44,7 +44,7 @@ class InputThread:
             self._asked = True
             self._requests.put(True)
 
-    def poll(self) -> tuple[Batch, list[Reading]] | None:
+    def poll(self) -> tuple[InputBatch, list[Reading]] | None:
         if not self._results:
             return None
         result = self._results.popleft()
@@ -65,7 +65,7 @@ class InputThread:
             self._wake()
         self._source.close()
 
-    def _read(self) -> tuple[Batch, list[Reading]]:
+    def _read(self) -> tuple[InputBatch, list[Reading]]:
         batch = self._source.read()
         self.holding = bool(batch.entries)
         return batch, [read_entry(*entry, self._timezone) for entry in batch.entries]

@@ -18,7 +18,7 @@ from worker.errors import SettingsError, WireclusterError
 from worker.service.balance import FairShare
 from worker.service.context import WorkerContext
 from worker.service.engine_process.handle import EngineFailure, EngineProcess
-from worker.service.engine_process.memory import Container
+from worker.service.engine_process.memory_use import Container
 from worker.service.engine_process.messages import EngineFactory
 from worker.service.engine_process.template import Template, real_engine
 from worker.service.http_server import parse_address, serving

@@ -26,7 +26,7 @@ class StreamFacts:
 
 
 @dataclass(frozen=True)
-class Batch:
+class InputBatch:
     entries: list[tuple[str, Fields]] = field(default_factory=list)
     lost: int = 0  # entries that were removed unread
     unread: int = 0  # entries beyond these
@@ -61,7 +61,7 @@ class Input:
         self._added: int | None = None  # as it was before the coming read
         self._count = _FIRST_ENTRIES
 
-    def read(self) -> Batch:
+    def read(self) -> InputBatch:
         """Waits up to a second for entries, except on the first call and when some are known to be there."""
         waits = self._added is not None and self._added <= self._position
         block = ("BLOCK", _BLOCK_MILLISECONDS) if waits else ()
@@ -74,7 +74,7 @@ class Input:
             raise reply
         stream = stream_facts(facts)
         if not stream or not stream.mirrored or stream.last < entry_numbers(self._cursor):
-            return Batch(replaced=True)
+            return InputBatch(replaced=True)
 
         entries = [(entry.decode(), fields) for entry, fields in reply[0][1]] if reply else []
         lost = self._lost(stream, entries)
@@ -84,7 +84,7 @@ class Input:
             self._cursor = entries[-1][0]
             size = sum(sum(map(len, fields)) for _, fields in entries)
             self._count = max(1, min(_MOST_ENTRIES, _BATCH_BYTES * len(entries) // (size + 1)))
-        return Batch(entries, lost, max(0, stream.added - self._position), stream.added - stream.length)
+        return InputBatch(entries, lost, max(0, stream.added - self._position), stream.added - stream.length)
 
     def close(self) -> None:
         self._socket.close()

@@ -17,7 +17,7 @@ from worker.window.holds import Origin
 from worker.window.ledger import REASONS, Ledger
 from worker.window.publisher import Publisher
 from worker.window.redaction import redact
-from worker.window.schedule import Now, Plan, Schedule, WindowRule
+from worker.window.schedule import Now, Schedule, WindowPlan, WindowRule
 
 _SLACK = 1000  # entries, so that a small window does not make its bounds too tight for a batch
 _LISTED_HOLDS = 10  # of each kind, for `status`
@@ -50,7 +50,7 @@ class FeedState:
         ledger.load(saved.accounts, saved.documents, checkpoint.clustered)
         self._publisher = Publisher(name, checkpoint, saved, ledger.live)
         self._schedule = Schedule(rule, ledger, now)
-        self._plan: Plan | None = None
+        self._plan: WindowPlan | None = None
         self._withdrawals = saved.withdrawals
         self._planned_withdrawals: dict[str, Withdrawal] = {}  # those that the plan allows for
         self._unread = deque(ledger.live)  # by the engine
@@ -267,7 +267,7 @@ class FeedState:
         placement = self._publisher.placed.get(id_)
         self._ledger.expire(id_, placement.story if placement else None, self.checkpoint.expired)
 
-    def _settle(self, plan: Plan) -> None:
+    def _settle(self, plan: WindowPlan) -> None:
         """Notes which documents have entered and left, unless they have changed since the plan."""
         ledger = self._ledger
         for id_, order in (plan.leaving | plan.entering).items():

@@ -39,7 +39,7 @@ class WindowRule:
 
 
 @dataclass(frozen=True)
-class Plan:
+class WindowPlan:
     """How a window that is being computed differs from the last. The ledger may move on meanwhile."""
 
     entering: dict[str, int]  # ids, each with the order of its version
@@ -99,7 +99,7 @@ class Schedule:
             self.full() or self.seconds_left(now) <= 0 or (self._fresh >= self.rule.step and not more_coming)
         )
 
-    def plan(self, now: Now) -> Plan:
+    def plan(self, now: Now) -> WindowPlan:
         """The newest documents, but never so many new ones that one of them would miss its window."""
         live, waiting, size = self._ledger.live, self._ledger.waiting, self.rule.size
         entering = {id_: live[id_].order for id_ in itertools.islice(waiting, size)}
@@ -115,7 +115,7 @@ class Schedule:
         candidates = itertools.islice(live.items(), earlier + len(entering))
         self._fresh, self._last_planned = len(waiting) - len(entering), now.steady
         self.deadline = self._last_added + self.rule.max_wait if self._fresh else math.inf
-        return Plan(entering, leaving, [row.digest for id_, row in candidates if id_ not in leaving])
+        return WindowPlan(entering, leaving, [row.digest for id_, row in candidates if id_ not in leaving])
 
     def _removal_wait(self, wait: float) -> float:
         """A removal must be out within the wait, and may find another window in its way."""

@@ -18,7 +18,7 @@ from worker.engine.protocol import Clusterer
 from worker.errors import WireclusterError
 from worker.service.engine_process import messages
 from worker.service.engine_process.abridging import Abridger
-from worker.service.engine_process.memory import Container, release_free_memory
+from worker.service.engine_process.memory_use import Container, release_free_memory
 from worker.service.engine_process.messages import Done, Failed, Ready
 
 # Small feeds come in numbers, and their spare memory adds up. A large one would only have to fetch it again.

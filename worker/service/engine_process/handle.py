@@ -16,7 +16,7 @@ from worker.engine.protocol import Received, Remembered
 from worker.errors import WireclusterError
 from worker.service.engine_process import messages
 from worker.service.engine_process.abridging import Abridger
-from worker.service.engine_process.memory import resident_bytes
+from worker.service.engine_process.memory_use import resident_bytes
 from worker.service.engine_process.messages import Clustered, Done, Failed, Ready
 from worker.service.engine_process.template import Template
 from worker.service.worker_options import WorkerOptions

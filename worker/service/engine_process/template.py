@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 
 from worker.engine.protocol import Clusterer
 from worker.service.engine_process import child
-from worker.service.engine_process.memory import Container
+from worker.service.engine_process.memory_use import Container
 from worker.service.engine_process.messages import EngineFactory
 from worker.settings import ClusterSettings
 

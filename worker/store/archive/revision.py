@@ -14,8 +14,8 @@ from worker.store.archive.stored import (
     ArchiveRow,
     Dossier,
     Head,
-    Merger,
     Seal,
+    StoredMerger,
     StoredStory,
     TopicLabel,
     hour_of,
@@ -156,7 +156,7 @@ class Revision:
         heir.bundles = dict(Counter(heir.bundles) + Counter(old.bundles))
         heir.hours = dict(Counter(heir.hours) + Counter(old.hours))
         representative = old.story.representative if old.story else rows[0].id if rows else None
-        merger = Merger(id_, len(rows) + old.aged_out, representative, iso_time(now), self._head.newest)
+        merger = StoredMerger(id_, len(rows) + old.aged_out, representative, iso_time(now), self._head.newest)
         heir.mergers += (*old.mergers, merger)
         heir.aged_out += old.aged_out
         heir.broke = max(filter(None, (heir.broke, old.broke)), default=None)

@@ -68,7 +68,7 @@ class StoredStory(Story, frozen=True, array_like=True):
         return cls(*astuple(story))
 
 
-class Merger(Struct, array_like=True):
+class StoredMerger(Struct, array_like=True):
     """A story that another took in. It holds no words, so a withdrawal need not look here."""
 
     id: str
@@ -87,7 +87,7 @@ class Dossier(Struct, array_like=True, omit_defaults=True, gc=False):
     aged_out: int = 0  # how many more it had
     topic: str | None = None  # the last that it had
     broke: str | None = None
-    mergers: tuple[Merger, ...] = ()
+    mergers: tuple[StoredMerger, ...] = ()
     split_from: str | None = None
     heir: str | None = None
 

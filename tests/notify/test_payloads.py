@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from worker.errors import SettingsError
-from worker.notify.shapes import Notice, payload
+from worker.notify.payloads import Notice, payload
 from worker.notify.webhook import NotDelivered, Webhook
 
 NOTICE = Notice("n1", "match", "news", "a1", "R&D <!channel> @all", source="云洲", matched=["R&D"])

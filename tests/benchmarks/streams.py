@@ -104,7 +104,7 @@ def stream_figures(rows, afresh_every=1):
     stream = documents(rows)
     steps = list(replay(stream))[FULL:]
     windows = [window for _, window in steps]
-    compared = windows[::afresh_every]
+    compared = windows[::-afresh_every][::-1]
     afresh, resumed = _afresh(stream, compared), taken_over(stream, WINDOW, 12)[::afresh_every]
     ours, theirs = ([ami(rows, window) for window in each] for each in (compared, afresh))
     kept = [mean(old == new for old, new in pairs) for pairs in _survivors(windows)]
@@ -113,7 +113,7 @@ def stream_figures(rows, afresh_every=1):
         final = clusters_of(window)
         confirmed += [final[each.id] == each.cluster for each in provisional if each.cluster]
     events = Counter(event.type for window in windows[1:] for event in window.events)
-    last = -max(1, len(ours) // 10)
+    last = -max(1, round(len(ours) / 10))
     counts = [len(window.clusters) for window in windows]
     return {
         "full windows": len(windows),
@@ -165,12 +165,12 @@ def _print_columns(columns):
 
 def main():
     names = ("zh-sohu", "zhtw-leads", "en-stories")
-    _print_columns({name: stream_figures(in_time_order(name), afresh_every=2) for name in names})
+    _print_columns({name: stream_figures(in_time_order(name), afresh_every=3) for name in names})
     leads, headlines = in_time_order("zhtw-leads"), in_time_order("en-stories")
     _print_columns(
         {
             "zhtw-leads, 20 July, one a window": one_at_a_time(leads, *day_of(leads, "07-20")),
-            "en-stories, one a window": one_at_a_time(headlines, WINDOW, WINDOW + 1000),
+            "en-stories, one a window": one_at_a_time(headlines, WINDOW, WINDOW + 600),
         }
     )
 

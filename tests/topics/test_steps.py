@@ -181,12 +181,14 @@ def test_words_that_most_documents_have_decide_nothing_and_name_nothing(written)
 
 
 def test_meanings_are_carried_and_join_texts_that_share_no_word():
-    reports, topics = mixture(port=60, harbour=60, rail=60), Topics(2)
+    names = ["port", "rail"] * 90
+    reports, topics = [Document(f"{name}-{i}", text=f"{i}word") for i, name in enumerate(names)], Topics(2)
     keys, texts = [each.id for each in reports], review_documents(reports, ClusterSettings())
-    axes = {"port": 0, "harbour": 0, "rail": 1}
-    meanings = np.eye(8, dtype=np.float32)[[axes[topic_of(key)] for key in keys]]
+    meanings = (
+        np.eye(8, dtype=np.float32)[[0, 1] * 90] + np.random.default_rng(0).random((180, 8), np.float32) / 9
+    )
     terms = [replace(text, meaning=meaning) for text, meaning in zip(texts.terms, meanings, strict=True)]
     for n in (170, 180, 179):
         own = np.arange(n, dtype=np.int32)
         window = topics.step(Members(keys[:n], reports[:n], Reviewed(terms[:n], own), own, [0.0] * n), 0.0)
-        assert len({(axes[topic_of(key)], id_) for key, id_ in zip(keys, window.ids, strict=False)}) == 2
+        assert len(set(zip(names, window.ids, strict=False))) == len(window.clusters) == 2

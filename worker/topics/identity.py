@@ -19,7 +19,7 @@ class Lineage(NamedTuple):
     """Rows are the earlier topics, and columns the new clusters."""
 
     shared: Longs  # surviving documents that went from each to each
-    likeness: Floats  # of each earlier topic at its peak with each new one
+    likeness: Floats  # of each earlier topic's subject with each new one
     peaks: Longs  # the largest size that each earlier topic had
     sizes: Longs  # of the new clusters
 

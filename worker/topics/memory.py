@@ -18,7 +18,7 @@ class Topic(Struct, frozen=True):
     surging: bool = False
     centre: tuple[float, float] = (0.0, 0.0)  # on the map
     gist: Gist = []  # its term ids are hashes, so a change of the hash needs a new VERSION
-    subject: Gist = []  # its gist at its peak, unless that is now
+    subject: Gist = []  # its gist when it was born or last grew without changing; empty if that is now
 
 
 class Memory(Struct, frozen=True):

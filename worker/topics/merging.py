@@ -32,7 +32,7 @@ _TIGHT, _TIGHT_FLOOR = 0.15, 0.8
 _MOST_FLOOR = 10  # times the group's own size, or single texts could never begin to join
 # Groups from one earlier topic count their links for more, and groups from two for less. A topic
 # therefore splits or merges only on clear evidence, and K does not flap.
-_TOGETHER, _APART = 1.2, 0.55
+_TOGETHER, _APART = 1.1, 0.45
 _RESOLUTION = 0.4  # at 1, modularity favours topics of one size
 
 

@@ -86,7 +86,7 @@ def cut(linked: Linked, points: Floats, prior: Partition, k: int | None) -> tupl
         len(points),
         Merger(linked.p, linked.tightness, np.where(prior.confidence > 0, prior.labels, -1)),
     )
-    warm = bool((prior.labels >= 0).any())
+    warm = bool((prior.confidence >= SURE).any())  # most borders are refined already
 
     def refined(labels: Ints) -> tuple[Ints, Floats]:
         leaning = lookup(commonest(prior.labels, labels), prior.labels)
@@ -112,7 +112,7 @@ def cut(linked: Linked, points: Floats, prior: Partition, k: int | None) -> tupl
         kmeans(linked.lsa[:, :_BROAD_DIMENSIONS], k, starts=_STARTS + 1),
     ]
     scores = [modularity(linked.p, each) for each in candidates]
-    scores[0] += warm * _CLEAR_GAIN
+    scores[0] += _CLEAR_GAIN * (prior.labels >= 0).any()
     drawn = candidates[int(np.argmax(scores))]
     labels, confidence = refined(drawn)
     # Refining can empty a weak topic, but the caller asked for this many.

@@ -63,6 +63,8 @@ def settle(
 
     # A seat was only a guess, which must not bind the new partition.
     prior.labels[strange], prior.confidence[guests], prior.points[guests] = -1, 0, np.nan
+    if space.drifted:
+        prior.confidence[:] /= 2  # it was won under other weights
     parts = partition(space, stories, k, prior, watch)
     profiles, after = Profiles.of(space, parts.labels), parts.take(space.rows)
     memory, events, points = track(last.memory, last.parts.take(earlier), after, profiles, time)

@@ -16,6 +16,7 @@ from worker.topics.profiles import Profiles, likeness
 
 _GIST_TERMS, _LEAST_GIST_TERMS = 100, 20  # for one topic
 _ALL_GIST_TERMS = 3000  # for all together, as they are stored with every window
+_UNMIXED = 0.85  # a topic that has grown and is still this like its subject has taken in no other
 
 
 class Tracked(NamedTuple):
@@ -36,13 +37,15 @@ def track(last: Memory, before: Partition, after: Partition, profiles: Profiles,
         np.array([topic.peak for topic in last.topics], np.int64),
         sizes,
     )
-    topics = {label: last.topics[row] for label, row in identity.heirs(lineage).items()}
+    topics = {}
+    for label, row in identity.heirs(lineage).items():
+        old = last.topics[row]
+        grown = sizes[label] > old.peak and lineage.likeness[row, label] >= _UNMIXED
+        topics[label] = replace(old, gist=gists[label], subject=[] if grown else old.subject or old.gist)
     newborn = [label for label in np.argsort(-sizes, kind="stable").tolist() if label not in topics]
-    topics |= {label: Topic(f"c{number}", time) for number, label in enumerate(newborn, last.issued + 1)}
-    named = [
-        replace(topic, gist=gist, subject=[] if size > topic.peak else topic.subject or topic.gist)
-        for (_, topic), gist, size in zip(sorted(topics.items()), gists, sizes, strict=True)
-    ]
+    for number, label in enumerate(newborn, last.issued + 1):
+        topics[label] = Topic(f"c{number}", time, gist=gists[label])
+    named = [topics[label] for label in range(len(sizes))]
     events = identity.events(lineage, [topic.id for topic in last.topics], [topic.id for topic in named])
     memory = replace(last, issued=last.issued + len(newborn), topics=named)
     return Tracked(memory, events, _steadied(after.points, before.points, after.labels, named))

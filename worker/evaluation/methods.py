@@ -20,7 +20,7 @@ from worker.topics.partition import Linked, cut, partition
 from worker.topics.placing import Partition
 from worker.topics.represent import distinct, represent
 from worker.topics.stopwatch import Stopwatch
-from worker.topics.vectors import Batch, provisional_classes, read_batch, unselected, vectors_of
+from worker.topics.vectors import Intake, provisional_classes, take_in, unselected, vectors_of
 from worker.topics.vocabulary import Vocabulary
 
 _PAPER_KEEPS = 0.1  # of the words; the paper does not say how many it kept
@@ -29,7 +29,7 @@ _PATENT_PHASES = (Phase(250, 1.0, 0.5, 400.0), Phase(750, 1.0, 0.8, 400.0))
 
 
 def _without_selection(reviewed: Reviewed, k: int) -> Ints:
-    space = represent(reviewed, None, Stopwatch(), learn=lambda batch: unselected(batch)[0])
+    space = represent(reviewed, None, Stopwatch(), learn=lambda intake: unselected(intake)[0])
     n = len(space.texts)
     return partition(space, np.arange(n, dtype=np.int32), k, Partition.blank(n), Stopwatch()).labels[
         space.rows
@@ -44,19 +44,19 @@ def _without_tsne(reviewed: Reviewed, k: int) -> Ints:
     return np.where(space.graph.fits, labels, -1)[space.rows]
 
 
-def _plain(reviewed: Reviewed) -> tuple[Batch, csr_array, csr_array, Ints]:
+def _plain(reviewed: Reviewed) -> tuple[Intake, csr_array, csr_array, Ints]:
     """The distinct texts, their counts, the sources' tf·log(n/nᵢ) of words, and each document's text."""
     vocabulary, (row_of, rows) = Vocabulary(), distinct(reviewed.terms, reviewed.fullest, [])
-    batch = read_batch(vocabulary, list(row_of), np.zeros(len(row_of), bool))
-    counts = with_data(batch.tf, np.square(batch.tf.data))
-    weights = np.log(len(row_of) / vocabulary.frequencies) * batch.is_word * batch.shared
-    return batch, counts, weigh(counts, weights.astype(np.float32)), rows
+    intake = take_in(vocabulary, list(row_of), np.zeros(len(row_of), bool))
+    counts = with_data(intake.tf, np.square(intake.tf.data))
+    weights = np.log(len(row_of) / vocabulary.frequencies) * intake.is_word * intake.shared
+    return intake, counts, weigh(counts, weights.astype(np.float32)), rows
 
 
 def _paper(measure: Measure, reviewed: Reviewed, k: int) -> Ints:
     """K-means on the words that the measure scores highest."""
-    batch, counts, tfidf, rows = _plain(reviewed)
-    words, labels = np.flatnonzero(batch.is_word & batch.shared), no_labels(counts.shape[0])
+    intake, counts, tfidf, rows = _plain(reviewed)
+    words, labels = np.flatnonzero(intake.is_word & intake.shared), no_labels(counts.shape[0])
     scores = term_scores(measure, counts[:, words], tfidf[:, words], provisional_classes(lsa(tfidf)[1]))
     best = words[np.argsort(-scores, kind="stable")[: int(np.ceil(_PAPER_KEEPS * len(words)))]]
     kept = unit(tfidf[:, best])
@@ -67,8 +67,11 @@ def _paper(measure: Measure, reviewed: Reviewed, k: int) -> Ints:
 
 def _patent(reviewed: Reviewed, k: int) -> Ints:
     """K-means from the patent's start, on a t-SNE map from a small random one."""
-    batch, _, tfidf, rows = _plain(reviewed)
-    vectors, labels = vectors_of(batch, unselected(batch)[0])._replace(tfidf=tfidf), no_labels(tfidf.shape[0])
+    intake, _, tfidf, rows = _plain(reviewed)
+    vectors, labels = (
+        vectors_of(intake, unselected(intake)[0])._replace(tfidf=tfidf),
+        no_labels(tfidf.shape[0]),
+    )
     graph = extended(Graph.blank(len(labels)), vectors, lsa_share=0)
     if (linked := graph.linked()).any():
         start = np.random.default_rng(0).standard_normal((linked.sum(), 2), np.float32) / np.float32(100)

@@ -40,15 +40,15 @@ def _one_topic_each(stories: Ints, labels: Ints, confidence: Floats) -> tuple[In
     return chosen, np.where(labels == chosen, confidence, support[stories]).astype(np.float32)
 
 
-def _drawn_together(stories: Ints, points: Floats, settled: Floats) -> Floats:
+def _drawn_together(stories: Ints, points: Floats, trust: Floats) -> Floats:
     """The map (n, 2), with each text within its story's radius of the story's most central text.
 
-    `settled` (n,) is how far each text's place can be trusted, from 0 to 1.
+    `trust` (n,) is how far each text's place can be trusted, from 0 to 1.
     """
     sizes = np.bincount(stories)
     distances = np.hypot(*(points - centres(points, stories, len(sizes))[stories]).T)
     spread = float(np.sqrt(points.var(axis=0).sum()))
-    central, order = np.empty(len(sizes), np.int64), np.argsort(settled * spread - distances)
+    central, order = np.empty(len(sizes), np.int64), np.argsort(trust * spread - distances)
     central[stories[order]] = order
     anchors = points[central[stories]]
     radii = _ROOM * spread * np.sqrt(sizes[stories] / len(stories))

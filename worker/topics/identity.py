@@ -1,4 +1,4 @@
-"""Which of a window's clusters continue which earlier topics, and what became of the rest."""
+"""Which of a window's topics continue which earlier ones, and what became of the rest."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,23 +9,23 @@ from scipy.optimize import linear_sum_assignment
 from worker.model import Event
 from worker.numeric.kernels import Floats, Longs
 
-_SAME_SUBJECT = 0.3  # the cosine between two gists at which one cluster can continue another
+_SAME_SUBJECT = 0.3  # the cosine between two gists at which one topic can continue another
 _SAME_GROWING = 0.5  # the same, if it has grown: a new subject would come in that way
 _WITNESSES = 3  # surviving documents, below which a topic is judged by its subject alone
 _REMNANT = 0.25  # of its peak size; a topic that has dwindled below this closes, and does not merge
 
 
 class Lineage(NamedTuple):
-    """Rows are the earlier topics, and columns the new clusters."""
+    """Rows are the earlier topics, and columns the new ones."""
 
     shared: Longs  # surviving documents that went from each to each
     likeness: Floats  # of each earlier topic's subject with each new one
     peaks: Longs  # the largest size that each earlier topic had
-    sizes: Longs  # of the new clusters
+    sizes: Longs  # of the new topics
 
 
 def heirs(lineage: Lineage) -> dict[int, int]:
-    """For each new cluster that continues a topic, that topic's row, so that most documents keep their id."""
+    """For each new topic that continues an earlier one, that one's row, so that most documents keep their id."""
     shared, likeness = lineage.shared, lineage.likeness
     survivors = shared.sum(axis=1, keepdims=True)
     # An id follows a good part of its documents, but ends with its subject: strays must not carry it on.

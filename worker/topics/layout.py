@@ -1,4 +1,4 @@
-"""Where the map starts, afresh or from the last window's, and where unlinked documents go."""
+"""Where the map starts, afresh or from the last window's, and where unlinked texts go."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,7 +9,7 @@ from worker.numeric.tsne import Phase, embed
 # Exaggeration stays on to the end, which leaves the topics round and apart, as K-means needs them.
 _COLD, _WARM = (Phase(30, 12.0, 0.5), Phase(90, 2.7, 0.8)), (Phase(16, 2.7, 0.8),)
 _GATHERING = 5  # links across which a place can pass to a newcomer
-_WARM_SHARE = 0.5  # of the documents must have a place already
+_WARM_SHARE = 0.5  # of the texts must have a place already, or the old map would only mislead
 _START_RADIUS = 1e-2  # far below the distance at which points repel
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 

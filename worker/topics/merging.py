@@ -36,7 +36,7 @@ _TOGETHER, _APART = 1.1, 0.45
 _RESOLUTION = 0.4  # at 1, modularity favours topics of one size
 
 
-class Merger(NamedTuple):
+class Linkage(NamedTuple):
     """Joins groups of m texts. Its methods take each text's group (m,), and give its new one."""
 
     p: csr_array  # (m, m) the neighbour graph

@@ -11,7 +11,7 @@ from worker.numeric.labels import commonest, lookup, renumbered, sizes_of
 from worker.topics.alike import merge_alike
 from worker.topics.gathering import gathered
 from worker.topics.layout import draw_map, on_rim
-from worker.topics.merging import Merger, modularity
+from worker.topics.merging import Linkage, modularity
 from worker.topics.placing import Partition
 from worker.topics.refining import SURE, refine
 from worker.topics.represent import Space
@@ -82,10 +82,8 @@ def viable(space: Space, labels: Ints, topics: int) -> Flags:
 def cut(linked: Linked, points: Floats, prior: Partition, k: int | None) -> tuple[Ints, Floats]:
     """Each text's topic (m,), and the probability that it belongs there, by K-means on `points` (m, any)."""
     # A provisional topic, which has no confidence here, must not tie a new subject to an old one.
-    m, merger = (
-        len(points),
-        Merger(linked.p, linked.tightness, np.where(prior.confidence > 0, prior.labels, -1)),
-    )
+    before, m = np.where(prior.confidence > 0, prior.labels, -1), len(points)
+    linkage = Linkage(linked.p, linked.tightness, before)
     warm = bool((prior.confidence >= SURE).any())  # most borders are refined already
 
     def refined(labels: Ints) -> tuple[Ints, Floats]:
@@ -96,27 +94,30 @@ def cut(linked: Linked, points: Floats, prior: Partition, k: int | None) -> tupl
     # K-means makes groups of one size, and topics come in all sizes. So it cuts small cells to merge.
     wanted = min(_CELLS + m // _TEXTS_PER_EXTRA_CELL, _MOST_CELLS, -(-m // _CELL_SIZE))
     cells = kmeans(points, max(wanted, 2 * (k or 2)), iterations=6)
-    parts = merger.cells(cells)
+    parts = linkage.cells(cells)
     parts = parts if warm else renumbered(refined(parts)[0])
-    topics = merge_siblings(
-        linked.p, linked.tfidf, linked.general, merger.parts(parts, linked.tfidf), merger.before
-    )
+    topics = linkage.parts(parts, linked.tfidf)
+    topics = merge_siblings(linked.p, linked.tfidf, linked.general, topics, before)
     if k is None:
-        return refined(merge_alike(linked.words, linked.common, topics, merger.before))
+        return refined(merge_alike(linked.words, linked.common, topics, before))
 
-    # The map can put two parts of one subject far apart, which K-means on the LSA does not.
     k = max(1, min(k, m // 2))  # a topic takes two texts
-    candidates = [
-        merger.down_to(next((each for each in (topics, parts) if each.max() >= k - 1), cells), k),
-        kmeans(points, k, starts=_STARTS, patent=True),
-        kmeans(linked.lsa[:, :_BROAD_DIMENSIONS], k, starts=_STARTS + 1),
-    ]
-    scores = [modularity(linked.p, each) for each in candidates]
-    scores[0] += _CLEAR_GAIN * (prior.labels >= 0).any()
-    drawn = candidates[int(np.argmax(scores))]
+    enough = next((groups for groups in (topics, parts) if groups.max() + 1 >= k), cells)
+    drawn = _best_of_k(linked, points, linkage.down_to(enough, k), k, _CLEAR_GAIN * (before >= 0).any())
     labels, confidence = refined(drawn)
     # Refining can empty a weak topic, but the caller asked for this many.
     needed = np.minimum(np.bincount(drawn), 2)
     while (emptied := np.bincount(labels[labels == drawn], minlength=len(needed)) < needed).any():
         labels = np.where(emptied[drawn], drawn, labels)
     return labels, confidence
+
+
+def _best_of_k(linked: Linked, points: Floats, merged: Ints, k: int, margin: float) -> Ints:
+    """The `merged` labels (m,), unless plain K-means has a modularity that is higher by the margin."""
+    candidates = [
+        merged,
+        kmeans(points, k, starts=_STARTS, patent=True),
+        # The map can put two parts of one subject far apart, which the LSA does not.
+        kmeans(linked.lsa[:, :_BROAD_DIMENSIONS], k, starts=_STARTS + 1),
+    ]
+    return max(candidates, key=lambda labels: modularity(linked.p, labels) + margin * (labels is merged))

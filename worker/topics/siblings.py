@@ -29,7 +29,10 @@ def merge_siblings(p: csr_array, tfidf: csr_array, general: Flags, labels: Ints,
         return labels
     rows = tfidf[:, general]
     while labels.max() > 0:
-        links, means = links_between(p, labels), dense_sums(rows, labels)[0] / sizes_of(labels)[:, None]
+        links, means = (
+            links_between(p, labels),
+            dense_sums(rows, labels)[0] / sizes_of(labels)[:, None].astype(np.float32),
+        )
         contained = links.diagonal() > _CONTAINED * links.sum(axis=1)
         marks = unit_rows(means - np.median(means, axis=0))  # what sets each apart from the usual group
         cosines = marks @ marks.T + _LOYALTY * loyalty(labels, before)

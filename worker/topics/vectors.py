@@ -24,7 +24,7 @@ _STRENGTH, _LEAST_STRENGTH = 0.45, 0.05
 _FEW_WORDS, _MANY_WORDS = 15, 100
 
 
-class Batch(NamedTuple):
+class Intake(NamedTuple):
     """The n texts that have just been added to a vocabulary."""
 
     tf: csr_array  # (n, terms)
@@ -61,7 +61,7 @@ class Vectors(NamedTuple):
         return Vectors(*(stacked(old, kept, new) for old, new in zip(earlier, self, strict=True)))
 
 
-def read_batch(vocabulary: Vocabulary, texts: Sequence[Terms], whole: Flags) -> Batch:
+def take_in(vocabulary: Vocabulary, texts: Sequence[Terms], whole: Flags) -> Intake:
     """Adds the texts to the vocabulary. The terms of those that are to stay `whole` (n,) count as shared."""
     tf = vocabulary.add(texts)
     meanings = np.array([() if each.meaning is None else each.meaning for each in texts], np.float32)
@@ -69,14 +69,14 @@ def read_batch(vocabulary: Vocabulary, texts: Sequence[Terms], whole: Flags) -> 
     # An encoder can make a topic of texts that share no word, and it will need keywords.
     shared[tf[whole | bool(meanings.size)].indices] = True
     chinese = np.array([each.chinese for each in texts], bool)
-    return Batch(tf, shared, vocabulary.idf(), vocabulary.is_word, meanings, chinese)
+    return Intake(tf, shared, vocabulary.idf(), vocabulary.is_word, meanings, chinese)
 
 
-def unselected(batch: Batch) -> tuple[Weighting, Floats]:
+def unselected(intake: Intake) -> tuple[Weighting, Floats]:
     """Plain IDF, and the texts' LSA (n, 64) under it."""
-    axes, rows = lsa(strongest(batch.tf, batch.idf * batch.shared, _TERMS))
-    origin = batch.meanings.sum(axis=0) / (len(rows) + _ORIGIN_TEXTS)
-    return Weighting(np.ones_like(batch.idf), axes, origin), rows
+    axes, rows = lsa(strongest(intake.tf, intake.idf * intake.shared, _TERMS))
+    origin = intake.meanings.sum(axis=0) / (len(rows) + _ORIGIN_TEXTS)
+    return Weighting(np.ones_like(intake.idf), axes, origin), rows
 
 
 def provisional_classes(rows: Floats) -> Ints:
@@ -85,19 +85,19 @@ def provisional_classes(rows: Floats) -> Ints:
     return kmeans(unit_rows(rows[:, :_CLASS_DIMENSIONS]), k, starts=2, iterations=10)
 
 
-def selected(batch: Batch) -> Weighting:
+def selected(intake: Intake) -> Weighting:
     """IDF, with more weight on the terms that tell provisional classes apart."""
-    plain, rows = unselected(batch)
-    length = max(np.count_nonzero((batch.shared & batch.is_word).take(batch.tf.indices)) / len(rows), 1)
+    plain, rows = unselected(intake)
+    length = max(np.count_nonzero((intake.shared & intake.is_word).take(intake.tf.indices)) / len(rows), 1)
     rise = np.log(length / _FEW_WORDS) / np.log(_MANY_WORDS / _FEW_WORDS)
     strength = float(np.clip(_STRENGTH * rise, _LEAST_STRENGTH, _STRENGTH))
-    gains = f_weights(batch.tf, provisional_classes(rows), strength)
-    axes = lsa(strongest(batch.tf, batch.idf * batch.shared * gains, _TERMS), rows)[0]
+    gains = f_weights(intake.tf, provisional_classes(rows), strength)
+    axes = lsa(strongest(intake.tf, intake.idf * intake.shared * gains, _TERMS), rows)[0]
     return Weighting(gains, axes, plain.origin)
 
 
-def vectors_of(batch: Batch, weighting: Weighting) -> Vectors:
-    tf, shared, idf, is_word, meanings, chinese = batch
+def vectors_of(intake: Intake, weighting: Weighting) -> Vectors:
+    tf, shared, idf, is_word, meanings, chinese = intake
     tfidf = strongest(tf, weighting.weights(idf) * shared, _TERMS)
     words = strongest(tf, (is_word & shared).astype(np.float32), _LEADING_WORDS)
     counts = with_data(tf, np.square(tf.data))

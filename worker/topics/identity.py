@@ -25,7 +25,7 @@ class Lineage(NamedTuple):
 
 
 def heirs(lineage: Lineage) -> dict[int, int]:
-    """For each new topic that continues an earlier one, that one's row, so that most documents keep their id."""
+    """For each new topic that continues an earlier one, that one's row. Most documents keep their id."""
     shared, likeness = lineage.shared, lineage.likeness
     survivors = shared.sum(axis=1, keepdims=True)
     # An id follows a good part of its documents, but ends with its subject: strays must not carry it on.

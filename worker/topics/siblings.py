@@ -31,10 +31,10 @@ def merge_siblings(p: csr_array, tfidf: csr_array, general: Flags, labels: Ints,
     while labels.max() > 0:
         links, means = (
             links_between(p, labels),
-            dense_sums(rows, labels)[0] / sizes_of(labels)[:, None].astype(np.float32),
+            dense_sums(rows, labels)[0] / sizes_of(labels)[:, None],
         )
         contained = links.diagonal() > _CONTAINED * links.sum(axis=1)
-        marks = unit_rows(means - np.median(means, axis=0))  # what sets each apart from the usual group
+        marks = unit_rows((means - np.median(means, axis=0)).astype(np.float32))  # what sets each group apart
         cosines = marks @ marks.T + _LOYALTY * loyalty(labels, before)
         cosines = np.triu(cosines * contained * contained[:, None], 1)
         a, b = np.unravel_index(cosines.argmax(), cosines.shape)

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from tests.support.data import STORY_CORPORA, STORY_WINDOW, WIRES, documents, in_time_order, labelled_wire
+from tests.support.newsroom import at, words
 from tests.support.programs import ROOT
 from worker.numeric.kernels import all_cores
 from worker.settings import ClusterSettings
@@ -59,6 +60,22 @@ def _thinned(read, usual, rng):
     return [read[number] for number in sorted(kept[:1200])]
 
 
+def _invented(rng):
+    """Events whose reports are all about equally alike, which no corpus has, among up to 300 lone ones."""
+    rows, pool, names = [], int(rng.integers(12, 40)), int(rng.integers(0, 4))
+    taken, own, common = int(pool * rng.uniform(0.4, 0.8)), int(rng.integers(0, 20)), words("common", 60)
+    sizes = [*rng.choice([3, 8, 20, 40, 90], rng.integers(1, 5)), *[1] * rng.choice([0, 30, 300])]
+    for event, size in enumerate(sizes):
+        shared = words(event, names + pool)
+        for _ in range(size):
+            text = [*map(str.capitalize, shared[:names]), *rng.choice(shared[names:], taken, replace=False)]
+            text = rng.permutation([*text, *words(rng.random(), own), *rng.choice(common, own // 3)])
+            rows.append(
+                {"id": str(len(rows)), "text": " ".join(text), "label": event, "published": at(-rng.random())}
+            )
+    return list(zip(rows, review_documents(documents(rows), ClusterSettings()).terms, strict=True))
+
+
 def lessons():
     """Each corpus in many guises, so that the judge cannot tell a corpus by its size, pace or crowding."""
     rng, made = np.random.default_rng(0), []
@@ -95,6 +112,8 @@ def lessons():
         add(name, read[:1000], np.nan, 0.5)
         add(name, read, 1)
         made[-1] = made[-1]._replace(days=np.linspace(0, 3, len(read)))  # as if they were three days' wire
+    for pace in (1, np.nan) * 15:
+        add("invented", _invented(rng), pace, 0.07)
     return made
 
 

@@ -21,10 +21,10 @@ from worker.topics.tracker import Members, Topics, TopicWindow
 class Engine:
     """The product's `Clusterer`, whose docstrings say what each method does."""
 
-    def __init__(self, settings: ClusterSettings, remembered: int = REMEMBERED) -> None:
+    def __init__(self, settings: ClusterSettings) -> None:
         """Raises SettingsError for an encoder that cannot be loaded."""
         self._texts = Texts(settings)
-        self._stories = Stories(remembered)
+        self._stories = Stories()
         self._topics = Topics(settings.clusters)
         self._received: dict[str, Received] = {}  # without their texts
         self._reading_seconds: dict[str, float] = {}  # of those that no window has counted yet
@@ -80,7 +80,9 @@ class Engine:
         return assignments
 
     @all_cores()
-    def recluster(self, keys: Sequence[str], now: float, withdrawn: Sequence[str] = ()) -> Outcome:
+    def recluster(
+        self, keys: Sequence[str], now: float, withdrawn: Sequence[str] = (), room: int | None = None
+    ) -> Outcome:
         watch = Stopwatch()
         watch.stages["text"] = sum(
             self._reading_seconds.pop(key) for key in self._reading_seconds.keys() & keys
@@ -88,7 +90,7 @@ class Engine:
         texts = self._texts.review(keys)
         watch.lap("reprints")
         unknown = self._incoming([key for key in keys if not self._stories.knows(key)])
-        clippings, numbers = self._stories.regroup(keys, texts, unknown, withdrawn, now)
+        clippings, numbers = self._stories.regroup(keys, texts, unknown, withdrawn, now, room or REMEMBERED)
         documents = [self._received[key].document for key in keys]
         members = Members(keys, documents, texts, numbers, [each.time for each in clippings])
         watch.lap("stories")

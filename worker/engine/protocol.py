@@ -25,7 +25,7 @@ class Remembered(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True):
-    """A window, and what must be stored in the same commit. `memory` and `records` are JSON."""
+    """A window, and what must be stored in the same commit."""
 
     window: Window
     memory: bytes  # small, and replaced whole with each window
@@ -55,9 +55,12 @@ class Clusterer(Protocol):
     def assign(self, keys: Sequence[str]) -> list[Assignment]:
         """A provisional topic and story for each document, on its arrival."""
 
-    def recluster(self, keys: Sequence[str], now: float, withdrawn: Sequence[str] = ()) -> Outcome:
+    def recluster(
+        self, keys: Sequence[str], now: float, withdrawn: Sequence[str] = (), room: int | None = None
+    ) -> Outcome:
         """Makes the next window. Keys come oldest first, and their documents have distinct ids.
 
         `withdrawn` has the ids of all documents withdrawn since the last Outcome that was published, whether
-        or not they were still in a window. No label may go on showing anything of theirs.
+        or not they were still in a window. No label may go on showing anything of theirs. `room` is the
+        most documents that may be remembered, if Redis is short of memory.
         """

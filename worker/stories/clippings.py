@@ -86,12 +86,12 @@ def story_record(id_: str) -> str:
 
 
 def encode_clipping(clipping: Clipping) -> bytes:
-    return msgspec.json.encode(msgspec.structs.astuple(clipping)[: len(Cutting.__struct_fields__)])
+    return msgspec.msgpack.encode(msgspec.structs.astuple(clipping)[: len(Cutting.__struct_fields__)])
 
 
 def decode_records(records: Mapping[str, bytes]) -> tuple[list[Clipping], dict[str, Cover]]:
     """The clippings in order of filing, and the covers by story id."""
-    clippings, covers, decode = [], {}, msgspec.json.Decoder(Cutting).decode
+    clippings, covers, decode = [], {}, msgspec.msgpack.Decoder(Cutting).decode
     for name, record in records.items():
         kind, _, id_ = name.partition(":")
         if kind == "s":

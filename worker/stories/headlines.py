@@ -23,9 +23,10 @@ from worker.text.terms import Terms
 
 _KEYWORDS, _CANDIDATES, _EXAMPLES = 5, 10, 4
 _RENAMING_GROWTH = 1.3  # keywords are chosen again when a story has grown by this factor
-_HALF_LIFE_SECONDS, _LEAST_SAY = 12 * 3600, 0.05  # of a report's say in what is typical of its story
+# A report's say in what is typical of its story halves in so long, and after so many later reports.
+_HALF_LIFE_SECONDS, _HALF_LIFE_REPORTS, _LEAST_SAY = 12 * 3600, 8, 0.05
 _STALE_SHARE = 0.4  # of its score, which is all that a much older report keeps
-_CUT_SHORT = 0.7
+_CUT_SHORT = 0.7  # see `_printable`
 _CLEAR_GAIN = 1.25  # a headline stays until another scores this many times as much
 
 
@@ -40,10 +41,12 @@ class Labeller:
         """
         cover, recent = folder.cover, folder.clippings[-SAMPLE:]
         recent = [each for each in folder.clippings[:-SAMPLE] if each.id == cover.representative] + recent
-        latest = recent[-1].moment(clock)
-        freshness = np.array([0.5 ** ((latest - each.moment(clock)) / _HALF_LIFE_SECONDS) for each in recent])
+        times = np.array([each.moment(clock) for each in recent])
+        freshness = 0.5 ** ((times[-1] - times) / _HALF_LIFE_SECONDS)
+        later = len(times) - times.searchsorted(times, "right")
+        says = freshness * 0.5 ** (later / _HALF_LIFE_REPORTS) + _LEAST_SAY
         rows, scores = np.array([each.row for each in recent], np.int32), np.empty(len(recent))
-        words, cohesion = _survey(sketches, rows, freshness + _LEAST_SAY, self._scratch, scores)
+        words, cohesion = _survey(sketches, rows, says, self._scratch, scores)
         scores *= _STALE_SHARE + (1 - _STALE_SHARE) * freshness
         scores *= [
             _printable(each) * (_CLEAR_GAIN if each.id == cover.representative else 1) for each in recent

@@ -52,8 +52,7 @@ class Described(NamedTuple):
 class Stories:
     """For each window call `regroup`, then `describe`. Arrivals may come meanwhile, in another thread."""
 
-    def __init__(self, remembered: int = REMEMBERED) -> None:
-        self._remembered = remembered
+    def __init__(self) -> None:
         self._rarity = Rarity()
         self._lock = threading.Lock()
         self.restore({}, [], None)
@@ -109,8 +108,12 @@ class Stories:
         unknown: Sequence[Incoming],
         withdrawn: Sequence[str],
         now: float,
+        room: int,
     ) -> StoryWindow:
-        """Takes in the next window. `unknown` has those of its documents that `knows` denies."""
+        """Takes in the next window. `unknown` has those of its documents that `knows` denies.
+
+        No more than `room` documents stay remembered, unless the window has more.
+        """
         with self._lock:
             self._window += 1
             self._withdraw(withdrawn)
@@ -125,7 +128,7 @@ class Stories:
             changed = self._repair(entering, clippings, texts.fullest)
             groups = [self._cabinet.members(group) for group in sorted(changed)]
             self._folders.follow(heirs_of(groups, self._folders.by_id, self._has_left, now), entering)
-            self._forget_oldest(self.clock.at(now))
+            self._forget_oldest(self.clock.at(now), min(room, REMEMBERED))
             rows = np.array([each.row for each in clippings], int)
             numbers = np.unique(self._cabinet.grouping.kinship.shelves.groups[rows], return_inverse=True)[1]
             return StoryWindow(clippings, numbers.astype(np.int32))
@@ -207,17 +210,17 @@ class Stories:
         self._folders.withdraw_forgotten(set(ids).difference(self._by_id))
         self._remove([self._by_id[id_] for id_ in set(ids) if id_ in self._by_id])
 
-    def _forget_oldest(self, clock: float) -> None:
+    def _forget_oldest(self, clock: float, room: int) -> None:
         """Keeps to the bounds. Silent stories are looked for once a day."""
         cabinet, old = self._cabinet, set[Clipping]()
         if clock > self._swept + DAY:
             self._swept = clock
             for folder in self._folders.by_id.values():
-                if max(each.heard for each in folder.clippings) < clock - SILENT_DAYS * DAY:
+                if max((each.heard for each in folder.clippings), default=clock) < clock - SILENT_DAYS * DAY:
                     members = cabinet.members(cabinet.group_of(folder.clippings[0]))
                     old.update(members if all(map(self._has_left, members)) else ())
         # Rows are counted, and not documents, so that the rows of replaced versions are freed too.
-        beyond = cabinet.rows[cabinet.oldest : max(0, len(cabinet.rows) - self._remembered)]
+        beyond = cabinet.rows[cabinet.oldest : max(0, len(cabinet.rows) - room)]
         old.update(each for each in beyond if each and self._has_left(each))
         self._remove(old, aged=True)
         cabinet.free_rows()

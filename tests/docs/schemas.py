@@ -23,19 +23,31 @@ def _of(record):
     return own | ({"$defs": schema["$defs"]} if schema["$defs"] else {})
 
 
+def _given(name):
+    return {"required": [name], "properties": {name: {"type": "string", "pattern": r"\S"}}}
+
+
 def _document():
     schema = _of(Document)
     fields = schema["properties"]
     for name, limit in MAX_LENGTHS.items():
         fields[name]["maxLength"] = limit
-    fields["version"] = {"type": ["number", "string", "null"], "pattern": r"^-?[0-9]+(\.[0-9]+)?$"}
-    worded = [{"required": [name], "properties": {name: {"pattern": r"\S"}}} for name in ("title", "text")]
-    withdrawn = {"required": ["id", "status"], "properties": {"status": {"enum": ["withheld", "canceled"]}}}
+    fields["version"] = {"type": ["number", "string", "null"], "maxLength": MAX_LENGTHS["version"]}
+    worded = {
+        "description": "A document. Only a notice may have the status `unknown`.",
+        "anyOf": [_given("title"), _given("text")],
+        "properties": {"status": {"not": {"const": "unknown"}}},
+    }
+    notice = _given("id") | {
+        "description": "A notice about the document with this id.",
+        "anyOf": [_given("status"), _given("embargo")],
+        "not": {"anyOf": worded["anyOf"]},
+    }
     return schema | {
         "description": "An input entry's fields, or its one JSON object, under their main names.",
         "required": [],
         "maxProperties": MAX_FIELDS,
-        "anyOf": [*worded, withdrawn],
+        "anyOf": [worded, notice],
     }
 
 

@@ -31,14 +31,14 @@ def test_the_files_are_current():
 
 def test_all_that_a_worker_publishes_fits(server, client, tmp_path):
     keys = Keys("news")
-    stories = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
+    sample = [json.loads(line) for line in SAMPLE.read_text(encoding="utf-8").splitlines()]
     with Workers(tmp_path) as workers:
         worker = workers.start(server.url, "--window", 120, "--max-wait", 0.5, engine=REAL).ready()
-        send(stories[:100], server.url)
+        send(sample[:100], server.url)
         eventually(lambda: client.exists(keys.snapshot))
         client.xadd(keys.input, {"title": "soon", "embargo": "tomorrow", "reason": "a name of ours"})
         last = {"id": "last", "title": "The last", "url": "https://example.org", "published": "2027-01-01"}
-        send([{"id": stories[99]["id"], "status": "canceled"}, *stories[100:], last], server.url)
+        send([{"id": sample[99]["id"], "status": "canceled"}, *sample[100:], last], server.url)
         eventually(lambda: b'"last"' in client.get(keys.snapshot))
         worker.stop()
 
@@ -49,7 +49,8 @@ def test_all_that_a_worker_publishes_fits(server, client, tmp_path):
 
     updates = [json.loads(each["json"]) for each in entries(keys.updates)]
     assert {each["type"] for each in updates} == {"arrival", "window"}
-    assert all(any(each.get(part) for each in updates) for part in ("clusters", "removed", "events"))
+    for part in ("clusters", "removed", "events", "stories", "story_events"):
+        assert any(each.get(part) for each in updates), part
     messages = {
         "update": updates,
         "snapshot": [json.loads(client.get(keys.snapshot))],
@@ -83,6 +84,13 @@ def test_a_wrong_snapshot_does_not_fit(client, change):
         {"id": "a", "status": "withheld"},
         {"status": "canceled"},
         {"id": "a"},
+        {"id": "a", "status": None},
+        {"id": "a", "status": "usable"},
+        {"id": "a", "status": "unknown"},
+        {"id": "a", "embargo": "2030-01-01T00:00:00Z"},
+        {"id": "a", "title": "a", "status": "unknown"},
+        {"title": "a", "status": "embargoed"},
+        {"title": "a", "version": "v" * 101},
         {"title": " "},
         {"title": "a", "status": "draft"},
         {"title": "a", "version": "second"},

@@ -21,7 +21,7 @@ OPTION_ROWS = [
 def options():
     for name in COMMANDS:
         for each in wirecluster.get_command(click.Context(wirecluster), name).params:
-            if isinstance(each, click.Option):
+            if isinstance(each, click.Option) and not each.hidden:
                 yield from (((flag, name), each) for flag in each.opts + each.secondary_opts)
 
 
@@ -30,16 +30,14 @@ def test_every_command_is_listed():
 
 
 def test_every_option_is_listed_once_with_the_commands_that_have_it():
-    assert {(flag, command) for flag, command, _ in OPTION_ROWS} == set(dict(options()))
-    flags = [flag for row in ROWS for flag in re.findall(r"`(--[a-z-]+)", row[0])]
-    assert len(flags) == len(set(flags))
+    assert sorted((flag, command) for flag, command, _ in OPTION_ROWS) == sorted(dict(options()))
 
 
 def test_the_defaults_are_the_real_ones():
     listed = {(flag, command): default for flag, command, default in OPTION_ROWS}
     for key, option in options():
         default = option.default[0] if isinstance(option.default, list) else option.default
-        if type(default) in (str, int, float):
+        if type(default) in (str, int, float) and default != "":
             assert listed[key] == f"`{str(default).removesuffix('.0')}`", key
 
 

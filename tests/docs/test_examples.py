@@ -1,33 +1,26 @@
-"""The manual's examples, run as they are printed against a private server and a real worker."""
+"""The manual's examples, and the first release's, run as printed against a real server and worker."""
 
 import json
 import re
 import shlex
-import subprocess
 import sys
 from pathlib import Path
 
+import msgspec
 import pytest
 from jsonschema import validate
 
+from tests.docs.pages import DOCS, URL, examples, run
 from tests.docs.schemas import schemas
 from tests.support.programs import program
 from tests.support.workers import REAL, Workers, eventually
+from worker.model import Update
+from worker.notify.payloads import Notice, payload
 from worker.store.keys import Keys
 
-DOCS = Path(__file__).parents[2] / "docs"
+RELEASED = Path(__file__).with_name("released")
 
-
-def examples(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", (DOCS / page).read_text("utf-8"), re.DOTALL | re.MULTILINE
-    )
-
-
-def run(*command):
-    done = subprocess.run(command, capture_output=True, encoding="utf-8")
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
+each_manual = pytest.mark.parametrize("folder", [DOCS, RELEASED], ids=["current", "released"])
 
 
 @pytest.fixture
@@ -36,20 +29,26 @@ def service(server, tmp_path):
         yield workers.start(server.url, "--max-wait", 0.2, engine=REAL).ready()
 
 
-def test_the_python_examples_print_what_their_comments_say(server, service):
-    found = examples("python.md", "python")
-    assert len(found) == 3
+@each_manual
+def test_the_python_examples_print_what_their_comments_say(folder, server, client, service):
+    found = examples(folder / "python.md", "python")
+    assert len(found) >= 3
     for code in found:
-        assert not re.search(r"(send|subscribe)\((?!.*redis://127.0.0.1:6379/0)", code), (
-            "needs a URL to replace"
-        )
-        printed = run(sys.executable, "-c", code.replace("redis://127.0.0.1:6379/0", server.url))
+        assert URL in code or "worker.cluster(" in code, "needs a URL to replace"
+        if "worker.document(" in code:
+            eventually(
+                lambda: len(json.loads(client.get(Keys("news").snapshot) or "{}").get("documents", ())) == 3
+            )
+        printed = run(sys.executable, "-c", code.replace(URL, server.url))
         assert printed.splitlines() == re.findall("^# (.*)", code, re.MULTILINE)
 
 
-def test_the_redis_cli_examples(server, client, service):
+@each_manual
+def test_the_redis_cli_examples(folder, server, client, service):
     cli = f"{shlex.quote(program('redis-cli'))} -e -p {server.port}"
-    produce, subscribe, reject = (each.replace("redis-cli", cli) for each in examples("messages.md", "sh"))
+    produce, subscribe, reject = (
+        each.replace("redis-cli", cli) for each in examples(folder / "messages.md", "sh")
+    )
 
     def titles(snapshot):
         return [each["title"] for each in json.loads(snapshot)["documents"]] if snapshot else None
@@ -63,6 +62,17 @@ def test_the_redis_cli_examples(server, client, service):
     assert run("sh", "-ec", subscribe).endswith("json\na later update\n")
 
 
-def test_the_example_update_fits_its_schema():
-    (update,) = examples("messages.md", "json")
+@each_manual
+def test_the_example_update_fits_its_schema(folder):
+    (update,) = examples(folder / "messages.md", "json")
     validate(json.loads(update), schemas()["update"])
+
+
+def test_the_example_update_has_every_field():
+    (update,) = examples(DOCS / "messages.md", "json")
+    assert json.loads(update) == msgspec.to_builtins(msgspec.json.decode(update, type=Update))
+
+
+def test_the_example_notification_is_what_would_be_posted():
+    (posted,) = examples(DOCS / "notify.md", "json")
+    assert json.loads(posted) == payload(msgspec.json.decode(posted, type=Notice), "json")

@@ -24,7 +24,7 @@ from worker.stories.sketches import Rarity, Sketches
 from worker.text.texts import review_documents
 
 WIRE_WEIGHT = 3.0
-HIDDEN, DECAY, ROUNDS, EXAMPLES, NETWORKS = 16, 3e-4, 1, 2000, 4
+HIDDEN, DECAY, ROUNDS, EXAMPLES, NETWORKS = 16, 3e-4, 1, 2500, 5
 
 
 class Lesson(NamedTuple):

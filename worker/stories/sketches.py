@@ -28,7 +28,7 @@ BUCKET_SHIFT, IS_WORD, IS_NAME, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**11,
 
 _RECENT = 8000  # documents, beyond which the counts are halved, so that rarity follows the news
 _UNSEEN = 50  # imagined documents with other words, so that a handful of real ones still have rare words
-_RARITY_POWER = 0.65
+_RARITY_POWER = 0.6  # flatter than the usual IDF, since a big story makes its own names common
 _COMMON = 1.5  # a rarity below which lower-case words fade, since they may be a language's function words
 _LEAD_UNITS, _LATIN_LEAD_UNITS = 240, 400  # about the first paragraph, which says what happened
 _RARE_COUNT = 60  # in the dictionary's 60 million words
@@ -68,8 +68,10 @@ class Rarity:
         rarity = np.log(np.float32(self._documents + _UNSEEN) / having)
         units, text_starts = joined([np.frombuffer(each.words, np.uint16) for each in texts])
         initials = units[np.repeat(text_starts[:-1], np.diff(starts)) + spans // 256]
-        rarity *= np.where(_lower_case()[initials], np.minimum(rarity / _COMMON, 1) ** 2, 1)
-        weights = np.sqrt(np.concatenate([each.counts for each in texts])) * rarity**_RARITY_POWER
+        fading = np.where(_lower_case()[initials], np.minimum(rarity / _COMMON, 1) ** 2, 1)
+        weights = (
+            np.sqrt(np.concatenate([each.counts for each in texts])) * fading * (1 + rarity) ** _RARITY_POWER
+        )
         leads = [each.title_end + (_LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS) for each in texts]
         words = _by_kind_and_place(weights, ids, spans, starts, np.array(leads))
         places, best = largest(weights, starts.astype(np.int32), TERMS, 0.0)

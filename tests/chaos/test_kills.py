@@ -24,7 +24,7 @@ from worker.store.keys import Keys
 
 pytestmark = [pytest.mark.chaos, pytest.mark.timeout(3600)]
 
-KILLS = int(os.environ.get("WIRECLUSTER_TEST_KILLS", 80))
+KILLS = int(os.environ.get("WIRECLUSTER_TEST_KILLS", 200))
 FEEDS = [f"desk{number}" for number in range(6)]
 SMALL = ["--window", 100, "--step", 20, "--max-wait", 0.3, "--history", 10**6, "--history-mb", 10**4]
 

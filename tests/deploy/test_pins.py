@@ -16,4 +16,6 @@ def test_every_dependency_is_pinned_to_a_version_that_fits():
     for wanted in map(Requirement, project["dependencies"] + project["optional-dependencies"]["dev"]):
         versions = [pin[2] for pin in pins if pin[1] == canonicalize_name(wanted.name)]
         assert versions, f"{wanted} is not pinned"
-        assert all(version in wanted.specifier for version in versions), wanted
+        # One that is only for some platforms has a pin of its own, beside the others'.
+        fits = any if wanted.marker else all
+        assert fits(version in wanted.specifier for version in versions), wanted

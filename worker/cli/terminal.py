@@ -41,7 +41,7 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], title
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(*headings, box=box.SIMPLE_HEAD, title=Text(plain(title)) or None, title_justify="left")
+    table = Table(*headings, box=box.SIMPLE_HEAD)
     for column in table.columns:
         column.overflow = "fold"
     for row in rows:
@@ -49,7 +49,10 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], title
     console = Console()
     if not console.is_terminal:
         console.width = 200  # a pipe or a file has no width to fold at
-    console.print(table)
+    if title:
+        console.print(Text(plain(title)))
+    if rows:
+        console.print(table)
 
 
 def print_topics(clusters: Sequence[Cluster], title: str) -> None:

@@ -10,6 +10,7 @@ from worker.errors import StoreError
 from worker.model import Snapshot, Update
 from worker.store.connection.connect import connect
 from worker.store.subscriber import Message, Subscriber, seq_of
+from worker.window.redaction import in_hindsight
 
 _RETRY_SECONDS = 0.5
 
@@ -31,6 +32,7 @@ def subscribe(
 
     `after` is the `position` of a message that an earlier subscription gave. The updates then go on from
     there, with no snapshot first. If Redis no longer has them, a snapshot says so, and a warning is logged.
+    In the updates that were missed, a label that shows a document withdrawn since is blank.
 
     Raises `StoreError` if Redis cannot be read at first. Later outages are logged and waited out.
     """
@@ -58,6 +60,8 @@ def messages(
         position = after or snapshot.entry
         if last:
             yield last
+        latest = snapshot.record
+        gone = set(latest.withdrawn if isinstance(latest, Snapshot) else ())
         broken = False
         while not stop.is_set():
             try:
@@ -83,4 +87,7 @@ def messages(
             broken = False
             for last in batch:
                 position = last.entry
-                yield last
+                if gone and isinstance(last.record, Update) and last.record.seq < latest.seq:
+                    yield last._replace(record=in_hindsight(last.record, gone))
+                else:
+                    yield last

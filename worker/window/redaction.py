@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from worker.model import Cluster, Placement, Story, Window
+from worker.model import Cluster, Placement, Story, Update, Window
 
 
 def redact(
@@ -40,6 +40,21 @@ def redact(
         (stories if story.size > 1 and by_story[story.id] else outside).append(story)
     metrics = replace(window.metrics, documents=len(documents), clusters=len(topics))
     return replace(window, clusters=topics, documents=documents, stories=stories, metrics=metrics), outside
+
+
+def in_hindsight(update: Update, gone: set[str]) -> Update:
+    """An old update, without the labels that were made of documents withdrawn since."""
+    topics = [
+        each if gone.isdisjoint(each.representatives) else replace(each, headline="", keywords=[])
+        for each in update.clusters
+    ]
+    stories = [
+        each
+        if gone.isdisjoint((each.representative, each.first, each.latest))
+        else replace(each, headline="", keywords=[])
+        for each in update.stories
+    ]
+    return replace(update, clusters=topics, stories=stories)
 
 
 def _remaining(documents: Sequence[Placement], gone: Collection[str]) -> list[Placement]:

@@ -94,6 +94,20 @@ def test_a_watchlist_gets_each_new_title_once(publish, notifying, receiver, tmp_
         assert told(receiver, 3) == [("match", "r2"), ("match", "r4"), ("match", "r2")]
 
 
+def test_a_first_start_posts_what_is_breaking_now_and_not_a_backfill(publish, notifying, receiver):
+    publish(*(placement(f"o{n}", "old", "Old flood", hours_ago=1000) for n in range(2)), breaking=True)
+    with notifying():
+        publish(*DAM, breaking=True)
+        assert told(receiver, 1) == [("breaking", "d1")]
+
+
+def test_a_name_in_the_variable_is_one_entry(publish, notifying, receiver, monkeypatch):
+    monkeypatch.setenv("WIRECLUSTER_MATCH", "Ada Swift")
+    with notifying():
+        publish(report(1, "Swift response"), report(2, "Ada Swift tours"))
+        assert told(receiver, 1) == [("match", "r2")]
+
+
 def test_a_restart_misses_nothing_and_repeats_nothing(publish, notifying, receiver):
     with notifying("--match", "rain"):
         publish(report(1, "Rain falls"))

@@ -14,6 +14,10 @@ from worker.errors import SettingsError
 from worker.notify.payloads import Shape
 
 
+class _Words(click.types.StringParamType):
+    envvar_list_splitter = "\n"  # by default a variable is parted at spaces, and so would a name be
+
+
 def _lines(path: Path | None) -> list[str]:
     try:
         return path.read_text(encoding="utf-8-sig").splitlines() if path else []
@@ -26,7 +30,13 @@ def _lines(path: Path | None) -> list[str]:
 @feed_option
 @option("--webhook", required=True, metavar="URL", help="Where to post. A secret: prefer the variable.")
 @option("--shape", type=click.Choice(get_args(Shape)), help="Of each message.  [default: by the URL's host]")
-@option("--match", multiple=True, metavar="WORDS", help="Post each new report whose title has these words.")
+@option(
+    "--match",
+    type=_Words(),
+    multiple=True,
+    metavar="WORDS",
+    help="Post each new report whose title has these words.",
+)
 @option(
     "--watchlist",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 import msgspec
 
 from worker.errors import StoreError, WireclusterError
-from worker.model import Update
+from worker.model import Update, iso_time
 from worker.notify.payloads import Notice
 from worker.notify.webhook import NotDelivered, Webhook
 from worker.store.archive.queries import Archive, UnknownFeed
@@ -27,6 +27,7 @@ _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.5, 300
 _REDIS_PAUSE_SECONDS = 1
 _REFUSALS = 5  # in a row, after which the URL or the shape must be wrong
 _PRUNE_SECONDS = 3600
+_STALE_SECONDS = 86_400  # after a backfill, old news is still breaking by the feed's own clock
 
 
 class Rule(msgspec.Struct, frozen=True):
@@ -109,7 +110,9 @@ class Notifier:
         """Posts what still matters of the updates that were never seen."""
         snapshot = self._subscriber.window()
         self._follow_up(snapshot.withdrawn)
-        for notice in self._breaks([each.id for each in snapshot.stories if each.breaking]):
+        since = iso_time(time.time() - _STALE_SECONDS)
+        breaking = [each.id for each in snapshot.stories if each.breaking and each.last_published > since]
+        for notice in self._breaks(breaking):
             self._post(notice)
 
     def _announce(self, update: Update) -> None:

@@ -10,7 +10,8 @@ from worker.store import past
 from worker.store.connection.connect import connect
 from worker.store.keys import Keys
 from worker.store.lease import Lease
-from worker.store.state import Retention, StateStore
+from worker.store.room import Retention
+from worker.store.state import StateStore
 from worker.window.accounts import Account, Row
 from worker.window.changes import Changes, Checkpoint, Rejection
 from worker.window.holds import Decision, Holds
@@ -82,7 +83,7 @@ def publish(opened, count, **retention):
     for seq in range(1, count + 1):
         changes = Changes(Checkpoint(seq=seq, snapshot_seq=seq), updates=[(f"1-{seq}", b"x" * 100_000)])
         state = opened(**retention)[0]
-        state.history_must_shrink()
+        state.room.measure()
         state.commit(changes)
 
 
@@ -96,6 +97,19 @@ def test_history_leaves_room_on_a_small_server(opened, client):
     publish(opened, 100)
     client.xadd(KEYS.input, {"id": "a", "status": "canceled"})
     assert 8 <= client.xlen(KEYS.updates) <= 10
+
+
+def test_documents_are_given_up_only_on_a_full_server_and_once_for_each_window(opened, client):
+    def surplus(expired, forgotten_seq=0):
+        room = opened()[0].room
+        assert room.measure()
+        return room.surplus(Checkpoint(expired=expired, window_seq=9, forgotten_seq=forgotten_seq), 2000)
+
+    client.config_set("maxmemory", "1gb")
+    assert surplus(10**6) == 0
+    client.config_set("maxmemory", 1)
+    assert [surplus(count) for count in (1500, 2100, 8000, 10**6)] == [0, 100, 2000, 5000]
+    assert surplus(8000, forgotten_seq=9) == 0
 
 
 def test_rejections_are_bounded_in_bytes_and_each_loss_is_counted(opened, client):

@@ -43,7 +43,7 @@ class FirstWordEngine:
             Assignment(each.id, self.topics.get(topic(each)), 0.5, None, story(each)) for each in documents
         ]
 
-    def recluster(self, keys, now, withdrawn=()):
+    def recluster(self, keys, now, withdrawn=(), room=None):
         documents = [self.received[key].document for key in keys]
         assert len({each.id for each in documents}) == len(documents)
         changed, events = self._file(documents, withdrawn)
@@ -122,7 +122,7 @@ class TreacherousEngine(FirstWordEngine):
             ctypes.string_at(0)
         super().read(documents)
 
-    def recluster(self, keys, now, withdrawn=()):
+    def recluster(self, keys, now, withdrawn=(), room=None):
         texts = [self.received[key].document.text for key in keys]
         if "crash" in texts or {"bleach", "ammonia"} <= set(texts):
             ctypes.string_at(0)
@@ -142,5 +142,5 @@ class TreacherousEngine(FirstWordEngine):
 class BrokenEngine(FirstWordEngine):
     """Fails whatever it is given."""
 
-    def recluster(self, keys, now, withdrawn=()):
+    def recluster(self, keys, now, withdrawn=(), room=None):
         raise ValueError

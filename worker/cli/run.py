@@ -64,7 +64,7 @@ def command(
     from worker.service.supervisor import serve
     from worker.service.worker_options import WorkerOptions
     from worker.store.archive.writer import ArchiveLimits
-    from worker.store.state import Retention
+    from worker.store.room import Retention
     from worker.window.schedule import WindowRule
 
     options = WorkerOptions(

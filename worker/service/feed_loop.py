@@ -204,9 +204,25 @@ class FeedLoop:
                 self._last_position = feed.checkpoint.position + batch.unread
             if not readings:
                 self._store.verify()
-            if self._store.history_must_shrink():
-                self.commit()
+            self._make_room()
         feed.pass_time(_now())
+
+    def _make_room(self) -> None:
+        """Frees memory on a small server. A backlog frees its own, so no document is given up for one."""
+        room, options = self._store.room, self._options
+        history_bytes = room.history_bytes
+        if not room.measure():
+            return
+        if room.history_bytes < history_bytes:
+            self.commit()
+            return
+        checkpoint = self._feed.checkpoint
+        if not self._unread and (surplus := room.surplus(checkpoint, options.rule.size)):
+            self._feed.remember_only(options.retention.remembered(checkpoint) - surplus, _now())
+            self._log.error(
+                "Redis is nearly full, so the oldest documents are forgotten: raise its maxmemory",
+                documents=surplus,
+            )
 
     def _restart_input(self) -> None:
         self._input.close()
@@ -232,7 +248,7 @@ class FeedLoop:
         if engine.ready and (feed.due(now, more_coming) or draining):
             digests, withdrawn = feed.begin_window(now)
             engine.keep_only([*digests, *feed.waiting()])
-            engine.recluster(digests, now.wall, withdrawn)
+            engine.recluster(digests, now.wall, withdrawn, feed.checkpoint.room)
 
     def _read_enough(self) -> bool:
         """A drain ends with what the stream had when it began, however fast more arrives."""

@@ -7,7 +7,7 @@ from datetime import tzinfo
 
 from worker.errors import SettingsError
 from worker.settings import ClusterSettings
-from worker.store.state import Retention
+from worker.store.room import Retention
 from worker.window.schedule import WindowRule
 
 

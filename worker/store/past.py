@@ -38,16 +38,24 @@ class PastAccounts:
             id_: fields[field][number] for id_, (field, number) in places.items() if number in fields[field]
         }
 
-    def writes(self, accounts: Mapping[str, Account], forgotten: int, now: float) -> Iterator[Command]:
-        """Stores accounts. So many of the first to expire may be `forgotten`, once their holds allow it."""
+    def writes(
+        self, accounts: Mapping[str, Account], forgotten: int, now: float, sweep: bool
+    ) -> Iterator[Command]:
+        """Stores accounts. So many of the first to expire may be `forgotten`, once their holds allow it.
+
+        A `sweep` looks for those in every field, and not only in the fields that are written anyway.
+        """
         places = {_place(id_): account for id_, account in accounts.items()}
-        fields = self._read(field for field, _ in places)
+        written = {field for field, _ in places}
+        others = self._socket.ask(("HKEYS", self._key))[0] if sweep else ()
+        fields = self._read([*written, *map(bytes.decode, others)])
         for (field, number), account in places.items():
             fields[field][number] = account
         values = {}
         for field, found in fields.items():
             kept = {n: each for n, each in found.items() if each.expiry > forgotten or each.keep_until > now}
-            values[field] = zlib.compress(msgspec.msgpack.encode(kept), 1) if kept else None
+            if field in written or len(kept) < len(found):
+                values[field] = zlib.compress(msgspec.msgpack.encode(kept), 1) if kept else None
         return hash_writes(self._key, values)
 
     def _read(self, names: Iterable[str]) -> dict[str, dict[int, Account]]:

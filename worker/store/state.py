@@ -18,7 +18,6 @@ import contextlib
 import secrets
 import time
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
 
 import msgspec
 import redis
@@ -27,13 +26,14 @@ from msgspec.structs import replace
 from worker.errors import StoreError
 from worker.model import Assignment, Document, Placement, Snapshot, Update
 from worker.store import migration, rejected
-from worker.store.archive.writer import ArchiveLimits, ArchiveWriter
+from worker.store.archive.writer import ArchiveWriter
 from worker.store.commit import CommitScript, hash_writes
 from worker.store.connection.connect import Command
 from worker.store.connection.pinned_socket import PinnedSocket
 from worker.store.input import stream_facts
 from worker.store.keys import Keys
 from worker.store.past import PastAccounts
+from worker.store.room import Retention, Room
 from worker.store.stream_size import StreamSize
 from worker.text.plain import trimmed
 from worker.window.accounts import Account, Row, account_id
@@ -50,22 +50,7 @@ _TABLES = {
     "w:": ("withdrawals", Withdrawal),
 }
 _ENTRIES_A_READ = 25  # each may be 2 MiB
-_LEAST_REMEMBERED = 300_000  # expired ids, however small the archive is
 _MOST_METRICS = 10_000
-# On a small server, history leaves room for the rest.
-_HISTORY_SHARE = 1 / 8
-_LEAST_HISTORY_BYTES = 2**20
-_MEASURE_SECONDS = 5.0
-
-
-@dataclass(frozen=True)
-class Retention:
-    """How much of the past Redis keeps."""
-
-    updates: int = 100_000
-    update_bytes: int = 64 * 2**20
-    archive: ArchiveLimits = field(default_factory=ArchiveLimits)
-    rejection_bytes: int = 512 * 2**20
 
 
 class StateStore:
@@ -73,14 +58,14 @@ class StateStore:
 
     def __init__(self, socket: PinnedSocket, keys: Keys, token: str, retention: Retention) -> None:
         self.commit_id = ""  # of the last commit that was loaded or tried
+        self.room = Room(socket, retention)
         self._socket = socket
         self._keys = keys
         self._retention = retention
         self._script = CommitScript(keys, token)
         self._past = PastAccounts(socket, keys.past)
-        self._archive = ArchiveWriter(socket, keys, retention.archive)
         self._sizes = {"updates": StreamSize(), "rejections": StreamSize()}
-        self._history_bytes, self._measured = retention.update_bytes, -_MEASURE_SECONDS
+        self._forgotten = 0  # as in the stored checkpoint
 
     def load(self, parse: Callable[[Fields], Document | None]) -> Saved:
         """The reads need not be atomic: if anyone commits between them, our first commit is refused."""
@@ -93,6 +78,7 @@ class StateStore:
         self.commit_id = fields["commit"].decode()
         self._sizes |= msgspec.json.decode(fields.get("sizes", b"{}"), type=dict[str, StreamSize])
         saved = Saved(msgspec.json.decode(fields["checkpoint"], type=Checkpoint), memory=fields.get("memory"))
+        self._forgotten = saved.checkpoint.forgotten
         for name, data in fields.items():
             if table := _TABLES.get(name[:2]):
                 getattr(saved, table[0])[name[2:]] = msgspec.json.decode(data, type=table[1])
@@ -114,13 +100,10 @@ class StateStore:
     def commit(self, changes: Changes, new_input: bool = False, obsolete: Collection[str] = ()) -> None:
         """Raises NotReplicated if it was written but a replica did not confirm it."""
         previous, self.commit_id = self.commit_id, secrets.token_hex(8)
-        remembered = max(_LEAST_REMEMBERED, self._retention.archive.documents)
-        forgotten = max(0, changes.checkpoint.expired - remembered)
         writes = [
             *self._publishing(changes),
             *self._rejecting(changes),
-            *self._archive.commands(changes.filings),
-            *self._past.writes(changes.inactive, forgotten, time.time()),
+            *self._remembering(changes),
             *hash_writes(self._keys.state, self._state_fields(changes) | dict.fromkeys(obsolete)),
         ]
         self._socket.ask(self._script.request(previous, changes, writes, new_input))
@@ -130,16 +113,6 @@ class StateStore:
         """An idle owner would not otherwise notice that the state was emptied or rolled back."""
         if self._socket.ask(("HGET", self._keys.state, "commit"))[0] != self.commit_id.encode():
             raise redis.ResponseError("the stored checkpoint is not the one that this worker knows")
-
-    def history_must_shrink(self) -> bool:
-        """Looks now and then at the server's limit on memory. If this is true, commit."""
-        before = self._history_bytes
-        if time.monotonic() - self._measured >= _MEASURE_SECONDS:
-            self._measured = time.monotonic()
-            room = int((self._socket.info("memory") or {}).get("maxmemory", 0)) * _HISTORY_SHARE
-            share = max(int(room), _LEAST_HISTORY_BYTES) if room else self._retention.update_bytes
-            self._history_bytes = min(self._retention.update_bytes, share)
-        return self._history_bytes < before
 
     def original(self, row: Row) -> Fields | None:
         """A live document's entry, if the input is what holds it."""
@@ -188,20 +161,26 @@ class StateStore:
     def _publishing(self, changes: Changes) -> Iterator[Command]:
         keys, checkpoint, size = self._keys, changes.checkpoint, self._sizes["updates"]
         for update_id, update in changes.updates:
-            size.add(len(update), self._history_bytes)
+            size.add(len(update), self.room.history_bytes)
             yield ("XADD", keys.updates, update_id, "json", update)
         for metrics in changes.metrics:
             most = min(self._retention.updates, _MOST_METRICS)
             yield ("XADD", keys.metrics, "MAXLEN", "~", most, "*", "json", metrics)
         if changes.snapshot is not None:
             yield ("SET", keys.snapshot, msgspec.json.encode(changes.snapshot))
-        fitting = size.fitting(self._history_bytes)
+        fitting = size.fitting(self.room.history_bytes)
         if changes.snapshot is not None or fitting is not None:
             kept = min(self._retention.updates, self._retention.updates if fitting is None else fitting)
-            needed = (
-                max(checkpoint.seq - checkpoint.snapshot_seq, len(changes.updates)) + 1
-            )  # back to the snapshot
-            yield ("XTRIM", keys.updates, "MAXLEN", "~", max(kept, needed), "LIMIT", 0)
+            since_snapshot = max(checkpoint.seq - checkpoint.snapshot_seq, len(changes.updates)) + 1
+            yield ("XTRIM", keys.updates, "MAXLEN", "~", max(kept, since_snapshot), "LIMIT", 0)
+
+    def _remembering(self, changes: Changes) -> Iterator[Command]:
+        checkpoint, limits = changes.checkpoint, self._retention.archive
+        limits = replace(limits, documents=min(limits.documents, checkpoint.room or limits.documents))
+        yield from ArchiveWriter(self._socket, self._keys, limits).commands(changes.filings)
+        sweep, self._forgotten = checkpoint.forgotten > self._forgotten, checkpoint.forgotten
+        forgotten = checkpoint.expired - self._retention.remembered(checkpoint)
+        yield from self._past.writes(changes.inactive, forgotten, time.time(), sweep)
 
     def _rejecting(self, changes: Changes) -> Iterator[Command]:
         size, limit = self._sizes["rejections"], self._retention.rejection_bytes

@@ -36,6 +36,8 @@ class Checkpoint(Struct):
     settings: str = ""  # a digest of those that the last window was made with
     clustered: int = msgspec.field(default=0, name="published")  # the order of the newest that had a window
     expired: int = 0  # documents, ever
+    forgotten: int = 0  # so many of the first of them were given up, to relieve a full Redis
+    forgotten_seq: int = 0  # `window_seq` when that was last done
     # The rest is only for those who watch the feed.
     waiting: int = 0  # documents that were read and are in no window yet
     waiting_since: float | None = None  # when the first of them arrived
@@ -43,6 +45,14 @@ class Checkpoint(Struct):
     held: int = 0
     latest_holds: dict[str, float | None] = {}  # some of those two kinds' ids, with the end of any embargo
     settled: bool = True  # the snapshot has every change that was read
+
+    @property
+    def room(self) -> int | None:
+        """How many documents the archive and the engine may keep, if Redis has ever been short of memory.
+
+        It is no more than the ledger knows, or a kill could not find them.
+        """
+        return self.expired - self.forgotten if self.forgotten else None
 
 
 class Withdrawal(Struct, array_like=True):

@@ -115,6 +115,12 @@ class FeedState:
         self._ledger.drop(id_)
         self._follow_ledger(now)
 
+    def remember_only(self, count: int, now: Now) -> None:
+        """Gives up all but so many expired documents. The engine and the archive follow in a window."""
+        self.checkpoint.forgotten = self.checkpoint.expired - count
+        self.checkpoint.forgotten_seq = self.checkpoint.window_seq
+        self._schedule.deadline = now.steady
+
     def rewind(self) -> None:
         """The input is a new stream, which has none of the live documents."""
         self._ledger.store_apart(self.checkpoint.position + 1)

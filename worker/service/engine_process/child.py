@@ -70,7 +70,7 @@ class _Responder:
             self._slow.submit(self._guarded, self._recluster, request)
 
     def _recluster(self, request: messages.Recluster) -> None:
-        outcome = self.engine.recluster(request.keys, request.now, request.withdrawn)
+        outcome = self.engine.recluster(request.keys, request.now, request.withdrawn, request.room)
         self._send(self._abridger.abridge(outcome))
         if len(request.keys) < _SMALL_WINDOW:
             release_free_memory()

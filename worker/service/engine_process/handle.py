@@ -81,9 +81,11 @@ class EngineProcess:
     def restore(self, remembered: Remembered) -> None:
         self._send(messages.Restore(remembered))
 
-    def recluster(self, keys: list[str], now: float, withdrawn: Sequence[str] = ()) -> None:
+    def recluster(
+        self, keys: list[str], now: float, withdrawn: Sequence[str] = (), room: int | None = None
+    ) -> None:
         self.reclustering = True
-        self._send(messages.Recluster(keys, now, list(withdrawn)), len(keys))
+        self._send(messages.Recluster(keys, now, list(withdrawn), room), len(keys))
 
     def poll(self) -> Iterator[Done | Clustered]:
         """The replies so far, in order. Raises EngineFailure, or WireclusterError if it could not start."""

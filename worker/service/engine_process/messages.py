@@ -28,6 +28,7 @@ class Recluster(Struct, tag=True):
     keys: list[str]
     now: float
     withdrawn: list[str]
+    room: int | None
 
 
 class Ready(Struct, tag=True):

@@ -46,8 +46,12 @@ def fullness(connection: Connection, keys: Keys) -> Fullness:
     """Of the feed's primary. Where INFO does not say, it seems empty."""
     with connection.borrowed(keys) as socket:
         info = (socket.info("memory") or {}) | (socket.info("errorstats") or {})
+    used, limit = memory_use(info)
+    refusals = int(info.get("errorstat_OOM", "0").removeprefix("count="))
+    return Fullness(used / limit if limit else 0.0, refusals)
+
+
+def memory_use(info: dict[str, str]) -> tuple[int, int]:
+    """From INFO: the bytes that count towards maxmemory, and maxmemory itself, which is 0 for no limit."""
     used = int(info.get("used_memory", 0)) - int(info.get("mem_not_counted_for_evict", 0))
-    limit = int(info.get("maxmemory", 0))
-    return Fullness(
-        used / limit if limit else 0.0, int(info.get("errorstat_OOM", "0").removeprefix("count="))
-    )
+    return used, int(info.get("maxmemory", 0))

@@ -39,7 +39,7 @@ def test_the_window_carries_on_with_its_topics_and_gains_stories_and_an_archive(
     assert removed == {"d20": "expired", "d57": "withdrawn"}
     topics = {each["id"]: each["cluster"] for each in before["documents"] if each["cluster"]}
     assert sum(topics.get(each["id"], "") == each["cluster"] for each in after["documents"]) > 30
-    assert all(each["story"] for each in after["documents"])
+    assert all(each["story"] for each in after["documents"]) and after["stories"]
     with connect(server.url) as connection:
         assert {each.id for each in Archive(connection, "news").search().documents} == set(in_window(client))
     assert not [name for name in client.hkeys(key("state")) if name[:2] in (b"r:", b"s:")]

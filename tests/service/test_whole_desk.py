@@ -62,13 +62,16 @@ def test_nothing_of_a_killed_report_remains(server, client, workers, moment):
     position = snapshot(client)["update_id"]
     killed = [report(name, BRIDGE, 50 - n, secret=True) for n, name in enumerate(["ab", "cd", "ef"])]
     killed.append(report("gh", FERRY, 30, secret=True))
-    add(client, *killed, report("ij", FERRY, 20))
+    reprint = report("uv", "Fire guts the old corn exchange overnight, and two neighbours are hurt", 15)
+    killed.append(reprint | {"id": "zqst", "source": "zqst wire", "published": killed[0]["published"]})
+    add(client, *killed, reprint, report("ij", FERRY, 20))
     add(client, report("kl", BRIDGE, 5, secret=True) | {"embargo": "2999-01-01T00:00:00Z"})
     eventually(lambda: "ij" in in_window(client))
     add(client, report("mn", BRIDGE, 10), report("op", BRIDGE, 9))
     eventually(lambda: "op" in in_window(client))
-    stories = {id_: worker.document(id_, reader).story for id_ in ("zqab", "zqcd", "zqgh", "ij", "op")}
+    stories = {id_: worker.document(id_, reader).story for id_ in ("zqab", "zqcd", "zqgh", "ij", "op", "uv")}
     assert stories["zqab"] == stories["op"] != stories["ij"] == stories["zqgh"]
+    assert worker.document("uv", reader).duplicate_of == "zqst"
 
     if moment == "after it has left":
         send(client, range(40, 110))

@@ -29,7 +29,7 @@ def feed_names(values: tuple[str, ...]) -> tuple[str, ...]:
 @option("--drain", is_flag=True, help="Work through what is in the stream, publish it, and exit.")
 @option("--lease", default=10.0, metavar="SECONDS", help="How long a dead worker keeps a feed.")
 @option("--history", type=click.IntRange(1, 10**9), default=100_000, metavar="N", help="Updates to keep.")
-@option("--history-mb", type=click.IntRange(1), default=64, metavar="MB", help="The most that they may take.")
+@option("--history-mb", type=click.IntRange(1), default=40, metavar="MB", help="The most that they may take.")
 @option("--archive-days", default=30.0, metavar="DAYS", help="How long the archive keeps a document.")
 @option("--archive-documents", default=300_000, metavar="N", help="The most documents in the archive.")
 @option("--timeout", default=60.0, metavar="SECONDS", help="Clustering that takes longer has hung.")

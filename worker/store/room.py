@@ -24,7 +24,7 @@ class Retention:
     """How much of the past Redis keeps."""
 
     updates: int = 100_000
-    update_bytes: int = 64 * 2**20
+    update_bytes: int = 40 * 2**20  # a night of a national wire, at about 6 kB a window
     archive: ArchiveLimits = field(default_factory=ArchiveLimits)
     rejection_bytes: int = 512 * 2**20
 

@@ -87,6 +87,12 @@ def test_one_story_is_one_cluster():
     assert len(window_of(topic("port", 400)).clusters) == 1
 
 
+@pytest.mark.parametrize("k", [None, 1])
+def test_a_few_reports_that_differ_in_one_word_are_one_topic(k):
+    texts = [f"Ferry strike halts harbour crossing {'ab' * n}" for n in range(1, 9)]
+    assert clusters_in(window_of(texts, k)) == ["c1"] * 8
+
+
 def test_one_real_story_is_a_few_clusters():
     rows = corpus("zh-events")
     for event in {row["label"] for row in rows[:10]}:
@@ -104,11 +110,6 @@ def test_unequal_topics_are_found_with_their_own_keywords():
     assert all(len({topic_of(each) for each in group}) == 1 for group in groups(window))
     for cluster in window.clusters:
         assert all(topic_of(cluster.representatives[0]) in word for word in cluster.keywords)
-
-
-@pytest.mark.parametrize("k", [1, 2, 7, 40])
-def test_a_given_k_is_kept(k):
-    assert len(window_of(mixture(port=150, rail=100, storm=50), k).clusters) == k
 
 
 @either_k

@@ -59,6 +59,11 @@ def test_whatever_comes_and_goes_each_story_has_one_topic_and_each_topic_its_mem
             assert {topic_ids[each] for each in cluster.representatives} == {cluster.id}
 
 
+@pytest.mark.parametrize("k", [1, 2, 7, 40])
+def test_a_given_k_is_kept_where_no_story_forbids_it(k):
+    assert len(Feed(k).step(mixture(port=150, rail=100, storm=50)).clusters) == k
+
+
 def test_a_story_lies_together_on_the_map():
     reports = topic("port", 200) + topic("rail", 200)
     stories = [0 if row in (0, 1, 2, 399) else row for row in range(400)]

@@ -57,7 +57,8 @@ def partition(space: Space, stories: Ints, k: int | None, prior: Partition, watc
         points[rows] = draw_map(linked.p, linked.lsa, prior.points[rows])
         watch.lap("tsne")
         labels[rows], confidence[rows] = cut(linked, points[rows], prior.take(rows), k)
-    labels = np.where(space.graph.fits, labels, -1)
+    # Where all texts are of one story, their common words weigh nothing, and only the story shows them alike.
+    labels = np.where(space.graph.fits | (np.bincount(stories)[stories] > 1), labels, -1)
     labels = renumbered(np.where(sizes_of(labels, len(labels))[labels] > 1, labels, -1))
 
     # A text that is like no other is still a topic if it is much reprinted, and `k` leaves room.

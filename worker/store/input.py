@@ -5,6 +5,7 @@ from typing import Any
 
 import redis
 
+from worker.store.connection.connect import Command
 from worker.store.connection.pinned_socket import PinnedSocket
 from worker.store.keys import GROUP, Keys
 from worker.window.changes import Fields
@@ -34,8 +35,12 @@ class InputBatch:
     replaced: bool = False  # the stream was deleted or made anew, so the cursor is void
 
 
+def facts_command(keys: Keys) -> Command:
+    return ("XINFO", "STREAM", keys.input, "FULL", "COUNT", 1)
+
+
 def stream_facts(reply: Any) -> StreamFacts | None:
-    """Reads the reply to XINFO STREAM FULL. None if there is no stream."""
+    """Reads the reply to `facts_command`. None if there is no stream."""
     if isinstance(reply, redis.ResponseError):
         if "no such key" in str(reply):
             return None
@@ -67,7 +72,7 @@ class Input:
         block = ("BLOCK", _BLOCK_MILLISECONDS) if waits else ()
         reply, facts = self._socket.ask(
             ("XREAD", "COUNT", self._count, *block, "STREAMS", self._keys.input, self._cursor),
-            ("XINFO", "STREAM", self._keys.input, "FULL", "COUNT", 1),
+            facts_command(self._keys),
             errors=True,
         )
         if isinstance(reply, redis.ResponseError):

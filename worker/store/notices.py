@@ -14,6 +14,7 @@ import msgspec
 
 from worker.store.connection.connect import Connection
 from worker.store.keys import Keys
+from worker.store.long_commands import in_parts
 
 _KEPT_SECONDS = 30 * 86400  # how long after a notice a withdrawal is still followed up
 _BATCH = 1000
@@ -53,11 +54,9 @@ class NoticeLog:
 
     def shown(self, documents: Sequence[str]) -> list[Mark]:
         """Each document's mark, which is empty if no notice has shown it."""
-        values = []
-        for start in range(0, len(documents), _BATCH):
-            fields = [self._shown + id_ for id_ in documents[start : start + _BATCH]]
-            with self._explained():
-                values += self._redis.hmget(self._key, fields)
+        parts = in_parts("HMGET", self._key, [self._shown + id_ for id_ in documents])
+        with self._explained():
+            values = [value for part in parts for value in self._redis.execute_command(*part)]
         return [msgspec.json.decode(value or b"{}", type=Mark) for value in values]
 
     def show(self, document: str, notices: list[str], withdrawals: int) -> None:

@@ -5,18 +5,16 @@ past their time are dropped whenever their field is written, so no index is need
 """
 
 import hashlib
-import itertools
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
-from worker.store.commit import hash_writes
 from worker.store.connection.connect import Command
 from worker.store.connection.pinned_socket import PinnedSocket
+from worker.store.long_commands import hash_writes, in_parts
 from worker.window.accounts import Account
 
-_FIELDS_A_READ = 1000
 _decode = msgspec.msgpack.Decoder(dict[int, Account]).decode
 
 
@@ -40,7 +38,7 @@ class PastAccounts:
 
     def writes(
         self, accounts: Mapping[str, Account], forgotten: int, now: float, sweep: bool
-    ) -> Iterator[Command]:
+    ) -> list[Command]:
         """Stores accounts. So many of the first to expire may be `forgotten`, once their holds allow it.
 
         A `sweep` looks for those in every field, and not only in the fields that are written anyway.
@@ -59,12 +57,9 @@ class PastAccounts:
         return hash_writes(self._key, values)
 
     def _read(self, names: Iterable[str]) -> dict[str, dict[int, Account]]:
-        fields: dict[str, dict[int, Account]] = {}
-        unread = iter(set(names))
-        while page := list(itertools.islice(unread, _FIELDS_A_READ)):
-            (values,) = self._socket.ask(("HMGET", self._key, *page))
-            fields |= {
-                name: _decode(zlib.decompress(value)) if value else {}
-                for name, value in zip(page, values, strict=True)
-            }
-        return fields
+        wanted = list(set(names))
+        values = (
+            value for part in in_parts("HMGET", self._key, wanted) for value in self._socket.ask(part)[0]
+        )
+        pairs = zip(wanted, values, strict=True)
+        return {name: _decode(zlib.decompress(value)) if value else {} for name, value in pairs}

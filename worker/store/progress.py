@@ -6,7 +6,7 @@ import msgspec
 import redis
 
 from worker.store.connection.connect import Connection
-from worker.store.input import stream_facts
+from worker.store.input import facts_command, stream_facts
 from worker.store.keys import Keys
 from worker.store.lease import owner_name
 from worker.window.changes import Checkpoint, arrival_time
@@ -30,7 +30,7 @@ def progress(connection: Connection, keys: Keys) -> Progress:
         ("GET", keys.lease),
         ("HGET", keys.state, "checkpoint"),
         ("XLEN", keys.rejected),
-        ("XINFO", "STREAM", keys.input, "FULL", "COUNT", 1),
+        facts_command(keys),
         errors=True,
     )
     for reply in replies:

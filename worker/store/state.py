@@ -27,11 +27,12 @@ from worker.errors import StoreError
 from worker.model import Assignment, Document, Placement, Snapshot, Update
 from worker.store import migration, rejected
 from worker.store.archive.writer import ArchiveWriter
-from worker.store.commit import CommitScript, hash_writes
+from worker.store.commit import CommitScript
 from worker.store.connection.connect import Command
 from worker.store.connection.pinned_socket import PinnedSocket
-from worker.store.input import stream_facts
+from worker.store.input import facts_command, stream_facts
 from worker.store.keys import Keys
+from worker.store.long_commands import hash_writes
 from worker.store.past import PastAccounts
 from worker.store.room import Retention, Room
 from worker.store.stream_size import StreamSize
@@ -124,7 +125,7 @@ class StateStore:
     def _first_checkpoint(self) -> Checkpoint:
         """What was trimmed before the first start is no loss, and updates go on from any that are there."""
         facts, last = self._socket.ask(
-            ("XINFO", "STREAM", self._keys.input, "FULL", "COUNT", 1),
+            facts_command(self._keys),
             ("XREVRANGE", self._keys.updates, "+", "-", "COUNT", 1),
             errors=True,
         )
@@ -138,9 +139,7 @@ class StateStore:
     def _find_in_input(self, saved: Saved, parse: Callable[[Fields], Document | None]) -> None:
         """In a stream that was made anew, an entry of the same number may be another document."""
         input_ = self._keys.input
-        stream = stream_facts(
-            self._socket.ask(("XINFO", "STREAM", input_, "FULL", "COUNT", 1), errors=True)[0]
-        )
+        stream = stream_facts(self._socket.ask(facts_command(self._keys), errors=True)[0])
         rows = ((id_, row) for id_, account in saved.accounts.items() for row in account.rows)
         wanted = [(id_ + row.suffix, row.entry) for id_, row in rows if row.position is not None]
         for start in range(0, len(wanted), _ENTRIES_A_READ):

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from worker.store.archive.stored import unix_time
-from worker.store.archive.tables import Ask, in_parts
+from worker.store.archive.tables import Ask
 from worker.store.keys import Keys
+from worker.store.long_commands import in_parts
 from worker.text.matching import Query
 
 Place = tuple[float, str]  # in a list: a story's rank or a document's time, and its id

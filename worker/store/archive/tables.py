@@ -1,6 +1,6 @@
 """Reads the archive's hashes, a few fields at a time."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, Generic, TypeVar
 
 from worker.store.archive.stored import (
@@ -15,19 +15,12 @@ from worker.store.archive.stored import (
     unpack_label,
     unpack_seal,
 )
-from worker.store.connection.connect import Command
 from worker.store.keys import Keys
-
-_WORDS = 1000  # in one command, so that none holds Redis up for more than a millisecond or two
+from worker.store.long_commands import in_parts
 
 Ask = Callable[..., list[Any]]  # pipelines commands to the feed's primary
 Name = TypeVar("Name", str, int)
 Value = TypeVar("Value")
-
-
-def in_parts(name: str, key: str, words: Sequence[str | bytes | int]) -> list[Command]:
-    """One command on any number of fields or pairs, as several of a safe length."""
-    return [(name, key, *words[start : start + _WORDS]) for start in range(0, len(words), _WORDS)]
 
 
 class Table(Generic[Name, Value]):

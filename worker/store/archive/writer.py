@@ -8,9 +8,10 @@ import msgspec
 from worker.model import Story
 from worker.store.archive.revision import ArchiveLimits, Revision
 from worker.store.archive.stored import keyword_line, pack_bundle, rank, unix_time, unpack_dossier
-from worker.store.archive.tables import Name, Table, Tables, Value, in_parts
+from worker.store.archive.tables import Name, Table, Tables, Value
 from worker.store.connection.connect import Command, PinnedSocket
 from worker.store.keys import Keys
+from worker.store.long_commands import hash_writes, in_parts
 from worker.window.filing import Filing
 
 __all__ = ["ArchiveLimits", "ArchiveWriter"]
@@ -94,9 +95,8 @@ def _forget_empty_stories(tables: Tables) -> None:
 
 def _differences(table: Table[Name, Value], pack: Callable[[Value], bytes]) -> list[Command]:
     """Writes only the fields that differ from what was read."""
-    written: list[str | bytes | int] = []
-    deleted = [name for name, stored in table.stored.items() if stored and name not in table.values]
-    for name, value in table.values.items():
-        if (packed := pack(value)) != table.stored[name]:
-            written += (name, packed)
-    return in_parts("HSET", table.key, written) + in_parts("HDEL", table.key, deleted)
+    deleted = {name: None for name, stored in table.stored.items() if stored and name not in table.values}
+    packed = {name: pack(value) for name, value in table.values.items()}
+    return hash_writes(
+        table.key, deleted | {name: new for name, new in packed.items() if new != table.stored[name]}
+    )

@@ -65,10 +65,10 @@ def scored_windows():
 
 
 def with_encoder(encoder):
-    windows = {name: in_time_order(name)[:1000] for name in STORY_CORPORA}
+    windows = {name: in_time_order(name)[:700] for name in STORY_CORPORA}
     table = [(name, _window_f1(rows), _window_f1(rows, encoder)) for name, rows in windows.items()]
     table.append(("mean", *map(mean, list(zip(*table, strict=True))[1:])))
-    print_table(("B-cubed F1 of the first 1,000", "by words", "with the encoder"), table)
+    print_table(("B-cubed F1 of the first 700", "by words", "with the encoder"), table)
 
 
 def _wire(lap=0):

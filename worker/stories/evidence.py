@@ -9,7 +9,8 @@ from worker.stories.sketches import BUCKET_SHIFT, IS_NAME, weight_of
 _CANDIDATES = 4  # for each group, the others to which it has most links
 # Below these, two groups share a theme at most, such as baseball or fraud, however few others they are like.
 _LEAST_COSINE = 0.15  # of their sums
-_LEAST_MEAN_COSINES, _WORDS = (0.05, 0.11), (10, 25)  # of their documents: for headlines, and for more words
+_LEAST_MEAN_COSINES = 0.05, 0.11  # of their documents: for headlines, and for longer texts
+_HEADLINE_WORDS, _TEXT_WORDS = 10, 25
 # Two typhoons read alike. But each has a lead name, of this mean weight, that the other has this little of.
 _STRONG_LEAD, _RIVAL_LEAD = 0.15, 0.3
 _COHESION_POWER = 0.15  # at 0 loose groups would snowball, and at 0.5 large ones would never finish joining
@@ -24,6 +25,11 @@ _SIZE, _COHESION, _COVERED, _TOWARD, _INNER, _CROWDING, _CLOSEST, _NAMES, _LEAD,
 _BY_NAMES, _NAME_COSINE, _COSINE, _ONE_TERM, _SHARED, _BEST_LINK, _GAP = range(7)
 
 
+def by_length(lengths: Floats | Doubles, values: tuple[float, float]) -> Doubles:
+    """For each length, as in Sketches, a value between the one for headlines and the one for longer texts."""
+    return np.asarray(np.interp(lengths, np.log1p([_HEADLINE_WORDS, _TEXT_WORDS]), values))
+
+
 def evidence(kinship: Kinship, groups: Ints) -> tuple[Ints, Floats]:
     """The groups' likely partners, as pairs (m, 2) with the smaller first, and their features (m, f).
 
@@ -35,7 +41,7 @@ def evidence(kinship: Kinship, groups: Ints) -> tuple[Ints, Floats]:
     count = _measure(kinship.shelves, groups, kinship.scratch, pairs, sides, both)
     pairs, sides, both = pairs[:count], sides[:count], both[:count]
     cohesion, length = sides[:, :, _COHESION].prod(axis=1), sides[:, :, _LENGTH].mean(axis=1)
-    close = both[:, _COSINE] * np.sqrt(cohesion) > np.interp(length, np.log1p(_WORDS), _LEAST_MEAN_COSINES)
+    close = both[:, _COSINE] * np.sqrt(cohesion) > by_length(length, _LEAST_MEAN_COSINES)
     named = (sides[:, :, _SIZE] > 2) & (sides[:, :, _LEAD] > _STRONG_LEAD)
     close &= ~(named & (sides[:, :, _LEAD_SHARED] < _RIVAL_LEAD)).all(axis=1)
     pairs, sides, both, cohesion, length = (each[close] for each in (pairs, sides, both, cohesion, length))

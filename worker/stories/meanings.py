@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from worker.numeric.kernels import Floats, Ints
+from worker.stories.evidence import by_length
 from worker.stories.grouping import Grouping
 from worker.stories.kinship import SAMPLE
 from worker.text.terms import Terms
@@ -12,9 +13,9 @@ from worker.text.terms import Terms
 _KEPT = 10_000  # the newest rows; a vector is eight times the size of a sketch, and is not stored
 
 # Log odds rise by so much for each unit of cosine above the level at which a pair is as likely as not.
-_SLOPE, _LEVEL = 5.0, 0.65
+_SLOPE, _LEVELS = 4.0, (0.6, 0.75)  # for headlines, and for longer texts
 # No word speaks for or against a pair in two languages, so the cosine and the time must decide alone.
-_TRANSLATION_SLOPE, _TRANSLATION_LEVEL, _TRANSLATION_DAYS = 20.0, 0.72, 3
+_TRANSLATION_SLOPE, _TRANSLATION_DAYS = 20.0, 3
 
 
 class Meanings:
@@ -42,7 +43,8 @@ class Meanings:
         groups, places = np.unique(pairs, return_inverse=True)
         a, b = self._means(grouping, groups)[places.reshape(-1, 2).T]
         cosines = np.einsum("ij,ij->i", a, b)
-        return np.where(cosines == 0, 0, _SLOPE * (cosines - _LEVEL)).astype(np.float32)
+        levels = by_length(grouping.kinship.shelves.lengths[pairs].mean(axis=1), _LEVELS)
+        return np.where(cosines == 0, 0, _SLOPE * (cosines - levels)).astype(np.float32)
 
     def translations(self, grouping: Grouping, groups: Ints) -> tuple[Ints, Floats]:
         """Pairs (m, 2) of a group and its best match in the other language, with their log odds (m,)."""
@@ -57,7 +59,8 @@ class Meanings:
                 cosines = self._means(grouping, ours) @ self._means(grouping, theirs).T
                 cosines[np.abs(shelves.days[ours, None] - shelves.days[theirs]) > _TRANSLATION_DAYS] = 0
                 pairs.append(np.column_stack([ours, theirs[cosines.argmax(axis=1)]]))
-                odds.append(_TRANSLATION_SLOPE * (cosines.max(axis=1) - _TRANSLATION_LEVEL))
+                levels = by_length(shelves.lengths[ours], _LEVELS)
+                odds.append((_TRANSLATION_SLOPE * (cosines.max(axis=1) - levels)).astype(np.float32))
         return np.concatenate([np.empty((0, 2), np.int32), *pairs]), np.concatenate(
             [np.empty(0, np.float32), *odds]
         )

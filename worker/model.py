@@ -1,9 +1,10 @@
 """Frozen records that cross the layers. Those from `Cluster` on are the published JSON, field for field."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, Self
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 SCHEMA = 1
 
@@ -14,6 +15,7 @@ EventType = Literal["created", "merged", "split", "closed", "surging", "breaking
 
 FURTHER_NOTICE = "until further notice"  # the embargo of an entry whose own cannot be trusted
 HEAT_HALF_LIFE_SECONDS = 6 * 3600
+_MOST_HALF_LIVES = 1000  # any more would overflow
 
 
 def iso_time(seconds: float) -> str:
@@ -70,6 +72,12 @@ class Story(Struct, frozen=True):
     breaking: bool
     heat_at: str
     representative: str  # the id of the document whose title is the headline
+
+    def as_of(self, time: str) -> Self:
+        """With its heat at another time, so that it can be compared with another's."""
+        seconds = (datetime.fromisoformat(self.heat_at) - datetime.fromisoformat(time)).total_seconds()
+        heat = self.heat * 2 ** min(seconds / HEAT_HALF_LIFE_SECONDS, _MOST_HALF_LIVES)
+        return replace(self, heat=float(f"{heat:.4g}"), heat_at=time)
 
 
 class Assignment(Struct, frozen=True):

@@ -1,7 +1,9 @@
 """Judges a feed by its public keys alone. It imports nothing from the product."""
 
 import json
+import math
 from collections import Counter
+from datetime import datetime, timedelta
 
 from tests.support.workers import eventually
 
@@ -47,6 +49,13 @@ def updates(client, feed="news"):
 
 def rejected(client, feed="news"):
     return [fields for _, fields in client.xrange(key("rejected", feed))]
+
+
+def is_told(story, told):
+    """Whether it is the story of an update, only cooled since. Heat halves in six hours."""
+    age = datetime.fromisoformat(story["heat_at"]) - datetime.fromisoformat(told["heat_at"])
+    cooled = math.isclose(story["heat"], told["heat"] / 2 ** (age / timedelta(hours=6)), rel_tol=0.01)
+    return cooled and story | {"heat": 0, "heat_at": 0} == told | {"heat": 0, "heat_at": 0}
 
 
 class Checker:
@@ -132,7 +141,7 @@ class Checker:
         assert (documents | provisional, documents) == (view, window), "the updates do not add up"
         listed = [*snapshot["documents"], *snapshot["provisional"]]
         assert {each["id"]: (each.get("story"), each["duplicate_of"]) for each in listed} == kin
-        assert all(stories.get(each["id"]) == each for each in snapshot["stories"]), "a story was not told"
+        assert all(is_told(each, stories[each["id"]]) for each in snapshot["stories"]), "a story was not told"
         sizes = Counter(each["story"] for each in snapshot["documents"] if "story" in each)
         told = {each["id"]: each["size"] for each in snapshot["stories"]}
         assert all(size <= told.get(id_, 1) for id_, size in sizes.items()) and told.keys() <= sizes.keys()

@@ -65,7 +65,7 @@ class Publisher:
         assignments, filed = self._place(window.documents, entering)
         removed = self._remove(window.documents, withdrawn)
         told, self._stories = self._stories, {each.id: each for each in (*window.stories, *absent)}
-        stories = [each for each in self._stories.values() if told.get(each.id) != each]
+        stories = [each for each in self._stories.values() if _is_news(each, told.get(each.id))]
         update = Update(
             feed=self._feed,
             seq=0,
@@ -171,6 +171,14 @@ class Publisher:
             del message[name]
         self.outbox.updates.append((id_, msgspec.json.encode(message)))
         return update
+
+
+def _is_news(story: Story, old: Story | None) -> bool:
+    """Cooling is no change, since a subscriber can work it out. Heats have four digits."""
+    if old is None or old.heat_at == story.heat_at:
+        return story != old
+    old = old.as_of(story.heat_at)
+    return replace(old, heat=story.heat) != story or not math.isclose(old.heat, story.heat, rel_tol=0.002)
 
 
 def _last_window(saved: Saved, placed: dict[str, Placement]) -> Window:

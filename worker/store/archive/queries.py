@@ -9,13 +9,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from msgspec.structs import replace
-
 from worker.errors import SettingsError
-from worker.model import HEAT_HALF_LIFE_SECONDS, iso_time
+from worker.model import iso_time
 from worker.store.archive.answers import (
     ArchivedDocument,
-    ArchivedStory,
     DocumentList,
     StoryList,
     Timeline,
@@ -23,7 +20,6 @@ from worker.store.archive.answers import (
 from worker.store.archive.assembling import documents_from, stories_from, timeline_from
 from worker.store.archive.period import Since, start_of
 from worker.store.archive.ranking import Place, Ranking
-from worker.store.archive.stored import unix_time
 from worker.store.archive.tables import Tables
 from worker.store.archive.titles import Hit, TitleIndex
 from worker.store.connection.connect import Command, Connection
@@ -31,7 +27,6 @@ from worker.store.keys import Keys
 from worker.text.matching import Query
 
 _LONE = -1e12  # added to a lone document's time, it gives a rank below any story's
-_MOST_HALF_LIVES = 1000  # any more would overflow
 _ATTEMPTS = 5  # at a story that keeps merging while it is read
 _INDEXED_FEEDS = 4  # whose titles stay in memory, each some tens of megabytes when full
 
@@ -74,7 +69,9 @@ class Archive:
         if not total:
             self._check_feed()
         ids, more = _page(places, limit, after)
-        stories = [_as_of(each, ranking.latest) for each in stories_from(self._tables(), ids, counts)]
+        stories = stories_from(self._tables(), ids, counts)
+        if ranking.latest is not None:
+            stories = [each.as_of(iso_time(ranking.latest)) if each.heat else each for each in stories]
         return StoryList(stories, total, more)
 
     def search(
@@ -156,11 +153,3 @@ def _page(places: Iterable[Place], limit: int | None, after: str) -> tuple[list[
     rest = (each for each in places if each < end)
     chosen = list(itertools.islice(rest, limit))
     return [id_ for _, id_ in chosen], "{!r},{}".format(*chosen[-1]) if next(rest, None) else None
-
-
-def _as_of(story: ArchivedStory, time: float | None) -> ArchivedStory:
-    """With its heat at another time, so that those of one list can be compared."""
-    if time is None or not story.heat:
-        return story
-    half_lives = min((unix_time(story.heat_at) - time) / HEAT_HALF_LIFE_SECONDS, _MOST_HALF_LIVES)
-    return replace(story, heat=float(f"{story.heat * 2**half_lives:.4g}"), heat_at=iso_time(time))

@@ -33,7 +33,7 @@ def by_length(lengths: Floats | Doubles, values: tuple[float, float]) -> Doubles
 def evidence(kinship: Kinship, groups: Ints) -> tuple[Ints, Floats]:
     """The groups' likely partners, as pairs (m, 2) with the smaller first, and their features (m, f).
 
-    The first feature is a plain similarity. The judge's weights are fitted to exactly these features: after any change, refit them.
+    The first feature is a plain similarity. After any change to them, run `make refit`.
     """
     most = len(groups) * _CANDIDATES
     pairs = np.empty((most, 2), np.int32)
@@ -122,7 +122,7 @@ def _measure(
 
 @kernel
 def _add_up(shelves: Shelves, sample: Ints, sums: Floats) -> tuple[float, float, int]:
-    """Adds the sketches into `sums`. Returns its squared length, the names' part of that, and the lead name."""
+    """Adds the sketches into `sums`. Returns its squared length, the names' part, and the lead name."""
     square, names, lead, most = 1e-9, 1e-9, 0, 0.0
     for row in sample:
         for term in shelves.terms[row]:

@@ -10,10 +10,10 @@ from worker.stories.kinship import SAMPLE, offer
 from worker.stories.sketches import (
     BUCKET_SHIFT,
     BUCKETS,
-    ID_SHIFT,
     IN_TITLE,
     IS_WORD,
     Packed,
+    bucket_of,
     weight_of,
 )
 from worker.text.characters import normalise
@@ -89,7 +89,7 @@ def _places(ids: Longs, words: Ints) -> Ints:
     for number in range(len(words)):
         places[number] = -1
         for place in range(len(ids)):
-            if (ids[place] >> ID_SHIFT) % BUCKETS == words[number] and ids[place] & KIND == WORD:
+            if bucket_of(ids[place]) == words[number] and ids[place] & KIND == WORD:
                 places[number] = place
                 break
     return places
@@ -97,7 +97,7 @@ def _places(ids: Longs, words: Ints) -> Ints:
 
 @kernel
 def _survey(sketches: Packed, rows: Ints, says: Doubles, sums: Floats, scores: Doubles) -> tuple[Ints, float]:
-    """Scores how typical each row and its title are, and gives the most shared words' buckets and the cohesion.
+    """Scores how typical each row and its title are. Gives the most shared words, and the cohesion.
 
     `says` is each row's weight in the story. A row is judged by the other rows, and a word by its other uses.
     """

@@ -12,7 +12,6 @@ import numpy as np
 
 from worker.numeric.kernels import Floats
 
-
 _SURE = 0.6  # a similarity above which a pair joins anyway, since the network may err on news unlike its own
 
 

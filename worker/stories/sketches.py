@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worker.numeric.hash_tables import Units
-from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel
+from worker.numeric.kernels import Floats, Ints, Longs, kernel
 from worker.numeric.largest import largest
-from worker.text.characters import CLASS, HAN, LOWER, character_table
+from worker.text.characters import CLASS, HAN, character_table
 from worker.text.counting import CHARACTER, KIND, WORD
 from worker.text.lexicon import load_lexicon
 from worker.text.terms import Terms, joined
@@ -23,7 +23,6 @@ Packed = NDArray[np.uint32]
 
 TERMS = 48  # more found no more stories
 BUCKETS = 2**18  # terms are hashed into these; two sketches share one by chance once in a hundred times
-ID_SHIFT = 40  # a bucket is the bits of a term's id from here up
 BUCKET_SHIFT, IS_WORD, IS_NAME, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**11, 2**11 - 1
 
 _RECENT = 8000  # documents, beyond which the counts are halved, so that rarity follows the news
@@ -35,6 +34,7 @@ _RARE_COUNT = 60  # in the dictionary's 60 million words
 _NAME_WEIGHT = 1.5  # names tell events apart, where other words only tell their kinds
 _OPENING_UNITS = 100  # which stand for the title of a document that has none
 _BODY_WEIGHT, _CHARACTER_WEIGHT, _PREFIX_WEIGHT = 0.5, 0.5, 0.7
+_SMALL, _CAPITAL, _CHINESE = 1, 2, 3  # kinds of letter
 
 
 class Sketches(NamedTuple):
@@ -59,52 +59,43 @@ class Rarity:
         self.seen += len(texts)
         self._documents += len(texts)
         if texts:
-            np.add.at(self._counts, _buckets(np.concatenate([each.ids for each in texts])), np.float32(1))
+            _tally(np.concatenate([each.ids for each in texts]), self._counts)
 
     def sketch(self, texts: Sequence[Terms]) -> Sketches:
         ids, starts = joined([each.ids for each in texts])
-        spans = np.concatenate([each.spans for each in texts])
-        having = np.minimum(self._counts[_buckets(ids)], self._documents) + np.float32(0.5)
-        rarity = np.log(np.float32(self._documents + _UNSEEN) / having)
-        units, text_starts = joined([np.frombuffer(each.words, np.uint16) for each in texts])
-        initials = units[np.repeat(text_starts[:-1], np.diff(starts)) + spans // 256]
-        fading = np.where(_lower_case()[initials], np.minimum(rarity / _COMMON, 1) ** 2, 1)
-        weights = (
-            np.sqrt(np.concatenate([each.counts for each in texts])) * fading * (1 + rarity) ** _RARITY_POWER
+        spans, weights = (
+            np.concatenate([getattr(each, name) for each in texts]) for name in ("spans", "counts")
         )
-        leads = [each.title_end + (_LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS) for each in texts]
-        words = _by_kind_and_place(weights, ids, spans, starts, np.array(leads))
+        units, text_starts = joined([np.frombuffer(each.words, np.uint16) for each in texts])
+        ends = [(each.title_end, _LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS) for each in texts]
+        batch = _Entries(ids, spans, starts, units, text_starts, np.array(ends), _letter_kinds())
+        words = _weigh(batch, self._counts, self._documents, weights)
         places, best = largest(weights, starts.astype(np.int32), TERMS, 0.0)
+        lexicon = load_lexicon(())
+        return Sketches(_pack(batch, places, best, lexicon.slots, lexicon.weights), np.log1p(words))
 
-        rows, columns = np.nonzero(places >= 0)
-        chosen = starts[rows] + places[rows, columns]
-        ids, offsets = ids[chosen], spans[chosen] // 256
-        is_word, is_name = ids & KIND == WORD, _name_like(ids, initials[chosen])
-        in_title = offsets < np.array([each.title_end or _OPENING_UNITS for each in texts])[rows]
-        best[rows, columns] *= 1 + (_NAME_WEIGHT - 1) * is_name
-        best *= (FULL_WEIGHT - 1) / np.maximum(np.linalg.norm(best, axis=1, keepdims=True), 1e-9)
-        packed = np.ceil(best).astype(np.uint32)
-        flags = IS_WORD * is_word + IS_NAME * is_name + IN_TITLE * in_title
-        packed[rows, columns] += ((_buckets(ids) << BUCKET_SHIFT) + flags).astype(np.uint32)
-        return Sketches(packed, np.log1p(words))
+
+class _Entries(NamedTuple):
+    """The terms of n texts end to end, e in all."""
+
+    ids: Longs  # (e,)
+    spans: Ints  # (e,)
+    starts: Longs  # (n + 1,) of each text's terms
+    units: Units  # the texts' `words`
+    text_starts: Longs  # (n + 1,) of each text's units
+    ends: Longs  # (n, 2) the units in each title, and in the lead after it
+    letters: Units  # (65536,) each unit's kind
 
 
 @functools.cache
-def _lower_case() -> Flags:
-    """For each UTF-16 unit, whether it is a small letter."""
-    return np.array([chr(code).islower() for code in range(0x10000)])
+def _letter_kinds() -> Units:
+    kinds = [_SMALL * letter.islower() + _CAPITAL * letter.isupper() for letter in map(chr, range(0x10000))]
+    return np.where(character_table()[CLASS] == HAN, _CHINESE, kinds).astype(np.uint16)
 
 
-def _name_like(ids: Longs, initials: Units) -> Flags:
-    """Words that begin with a capital, or that are Chinese and rare or unknown in the language at large."""
-    lexicon, table = load_lexicon(()), character_table()
-    rare = _log_counts(ids, lexicon.slots, lexicon.weights) < np.log(_RARE_COUNT)
-    capital = table[LOWER][initials] != initials
-    return np.asarray((ids & KIND == WORD) & np.where(table[CLASS][initials] == HAN, rare, capital))
-
-
-def _buckets(ids: Longs) -> Longs:
-    return (ids >> ID_SHIFT) & (BUCKETS - 1)
+@kernel
+def bucket_of(term_id: int) -> int:
+    return (term_id >> 40) & (BUCKETS - 1)
 
 
 @kernel
@@ -113,27 +104,56 @@ def weight_of(term: np.uint32) -> np.float32:
 
 
 @kernel
-def _by_kind_and_place(weights: Floats, ids: Longs, spans: Ints, starts: Longs, leads: Longs) -> Floats:
-    """Lowers the weights of parts of words, and of terms past the lead. Also counts each text's words."""
-    words = np.zeros(len(leads), np.float32)
-    for row in range(len(leads)):
-        for entry in range(starts[row], starts[row + 1]):
-            kind = ids[entry] & KIND
+def _tally(ids: Longs, counts: Floats) -> None:
+    for term_id in ids:
+        counts[bucket_of(term_id)] += 1
+
+
+@kernel
+def _weigh(batch: _Entries, counts: Floats, documents: float, weights: Floats) -> Floats:
+    """Turns the terms' counts in `weights` into their weights. Returns each text's number of words."""
+    words = np.zeros(len(batch.ends), np.float32)
+    for row in range(len(words)):
+        lead_end = batch.ends[row, 0] + batch.ends[row, 1]
+        for entry in range(batch.starts[row], batch.starts[row + 1]):
+            kind, offset = batch.ids[entry] & KIND, batch.spans[entry] >> 8
+            having = min(counts[bucket_of(batch.ids[entry])], documents)
+            rarity = np.log(np.float32((documents + _UNSEEN) / (having + 0.5)))
+            weight = np.sqrt(weights[entry]) * np.float32(1 + rarity) ** np.float32(_RARITY_POWER)
+            if rarity < _COMMON and batch.letters[batch.units[batch.text_starts[row] + offset]] == _SMALL:
+                weight *= (rarity / _COMMON) ** 2
+            weight *= 1.0 if kind == WORD else _CHARACTER_WEIGHT if kind == CHARACTER else _PREFIX_WEIGHT
+            weights[entry] = weight if offset < lead_end else weight * _BODY_WEIGHT
             words[row] += kind == WORD
-            weights[entry] *= (
-                1.0 if kind == WORD else _CHARACTER_WEIGHT if kind == CHARACTER else _PREFIX_WEIGHT
-            )
-            weights[entry] *= 1.0 if spans[entry] // 256 < leads[row] else _BODY_WEIGHT
     return words
 
 
 @kernel
-def _log_counts(ids: Longs, slots: Longs, weights: Floats) -> Floats:
-    """Looks words up in the lexicon, whose keys are term ids but for the bits of the kind."""
-    found = np.empty(len(ids), np.float32)
-    for place in range(len(ids)):
-        slot = (ids[place] >> 2) & (len(slots) - 1)
-        while slots[slot] and (slots[slot] ^ ids[place]) & ~KIND:
-            slot = (slot + 1) & (len(slots) - 1)
-        found[place] = weights[slot]
-    return found
+def _pack(batch: _Entries, places: Ints, weights: Floats, slots: Longs, log_counts: Floats) -> Packed:
+    """The sketches, from the places (n, TERMS) of the chosen terms, their weights, and the lexicon.
+
+    A word is like a name if it has a capital, or is Chinese and rare or unknown in the language at large.
+    """
+    packed = np.zeros(places.shape, np.uint32)
+    for row in range(len(places)):
+        square, count = 0.0, 0
+        while count < TERMS and places[row, count] >= 0:
+            entry = batch.starts[row] + places[row, count]
+            term_id, offset = batch.ids[entry], batch.spans[entry] >> 8
+            initial, flags = batch.letters[batch.units[batch.text_starts[row] + offset]], 0
+            if term_id & KIND == WORD:
+                # The lexicon's keys are term ids, but for the bits of the kind.
+                slot = (term_id >> 2) & (len(slots) - 1)
+                while initial == _CHINESE and slots[slot] and (slots[slot] ^ term_id) & ~KIND:
+                    slot = (slot + 1) & (len(slots) - 1)
+                is_name = initial == _CAPITAL or (
+                    initial == _CHINESE and log_counts[slot] < np.log(_RARE_COUNT)
+                )
+                weights[row, count] *= _NAME_WEIGHT if is_name else 1.0
+                flags = IS_WORD + IS_NAME * is_name
+            flags += IN_TITLE * (offset < (batch.ends[row, 0] or _OPENING_UNITS))
+            packed[row, count] = (bucket_of(term_id) << BUCKET_SHIFT) + flags
+            square, count = square + weights[row, count] ** 2, count + 1
+        for place in range(count):
+            packed[row, place] += int(weights[row, place] / np.sqrt(square) * (FULL_WEIGHT - 2)) + 1
+    return packed

@@ -9,7 +9,19 @@ from worker.numeric.kernels import THREADS
 
 BENCHMARKS = (
     *("quality", "papers", "stories", "streams", "reprints", "encoder"),
-    *("speed", "steps", "tsne", "scale", "compiling", "feeds", "feed", "archive", "memory", "page", "endurance"),
+    *(
+        "speed",
+        "steps",
+        "tsne",
+        "scale",
+        "compiling",
+        "feeds",
+        "feed",
+        "archive",
+        "memory",
+        "page",
+        "endurance",
+    ),
 )
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Stories: their scores in a window and in a stream, how soon they are found, what breaks, and their speed."""
+"""Stories: their speed, their scores in a window and a stream, how soon they are found, and what breaks."""
 
 import functools
 import json
@@ -108,7 +108,7 @@ def against_afresh():
 
 
 def third_report():
-    """Ten running reports of each of 60 events are spread over 250 documents of the wire, about four hours."""
+    """The first ten reports of each of 60 events are spread over about four hours of the wire."""
     rng, by_event, wire = random.Random(0), defaultdict(list), _wire()
     for row in in_time_order("zh-timelines"):
         by_event[row["label"]].append(row)

@@ -121,9 +121,9 @@ def _measure(
 
 
 @kernel
-def _add_up(shelves: Shelves, sample: Ints, sums: Floats) -> tuple[float, float, int]:
+def _add_up(shelves: Shelves, sample: Ints, sums: Floats) -> tuple[float, float, np.int64]:
     """Adds the sketches into `sums`. Returns its squared length, the names' part, and the lead name."""
-    square, names, lead, most = 1e-9, 1e-9, 0, 0.0
+    square, names, lead, most = 1e-9, 1e-9, np.int64(0), 0.0
     for row in sample:
         for term in shelves.terms[row]:
             weight = weight_of(term)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from worker.sources.files import files_in
-from worker.sources.reader import Found, Reader, id_scope, is_url, shown
+from worker.sources.reader import Reader, Readings, id_scope, is_url, shown
 from worker.sources.seen import Outlet, mark, now, send_new
 
 SETTLE_SECONDS = 2.0
@@ -31,7 +31,7 @@ class Polling:
     outlet: Outlet
     on_read: Callable[[str, int], None]  # told a source's name, and how many new documents it had
 
-    def send(self, origin: str, name: str, found: Found, *, anew: bool = False) -> None:
+    def send(self, origin: str, name: str, found: Readings, *, anew: bool = False) -> None:
         self.on_read(name, send_new(self.outlet, origin, (document for document, _ in found), anew=anew))
 
 

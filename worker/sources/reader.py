@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 __all__ = ["ReadOptions", "Report", "read_documents", "read_labelled"]
 
 Source = str | os.PathLike[str]
-Found = Iterator[tuple[Document, Record]]
+Readings = Iterator[tuple[Document, Record]]
 
 
 class Report:
@@ -85,7 +85,7 @@ class Reader:
         self._slugs = Slugs(maxlen=SLUGS_KEPT)
         self._told_of_times = False
 
-    def sources(self, sources: Iterable[Source]) -> Found:
+    def sources(self, sources: Iterable[Source]) -> Readings:
         sources = [sources] if isinstance(sources, str) else list(sources)
         check_sources(sources)
         for source in sources:
@@ -99,7 +99,7 @@ class Reader:
             else:
                 yield from self.file(Path(source), named=True)
 
-    def file(self, path: Path, *, named: bool) -> Found:
+    def file(self, path: Path, *, named: bool) -> Readings:
         """`named` is false for a file that was only found in a folder."""
         try:
             file = path.open("rb")
@@ -109,12 +109,12 @@ class Reader:
         with file:
             yield from self._documents(file, str(path), named=named)
 
-    def response(self, url: str, page: "Page", scope: str) -> Found:
+    def response(self, url: str, page: "Page", scope: str) -> Readings:
         body: io.BufferedReader = io.BufferedReader(io.BytesIO(page.body))
         for document, record in self._documents(body, shown(url), charset=page.charset):
             yield replace(document, id=scope + document.id) if document.id.isdecimal() else document, record
 
-    def _url(self, url: str, scope: str) -> Found:
+    def _url(self, url: str, scope: str) -> Readings:
         from worker.sources.web import FetchError, fetch
 
         try:
@@ -125,7 +125,7 @@ class Reader:
         if page is not None:
             yield from self.response(url, page, scope)
 
-    def _folder(self, folder: Path) -> Found:
+    def _folder(self, folder: Path) -> Readings:
         report = self.report
         problems, nothing = report.problems, True
         for path in files_in(folder, lambda error: report.problem(str(error.filename), error)):
@@ -152,7 +152,7 @@ class Reader:
 
     def _documents(
         self, file: io.BufferedReader, name: str, *, charset: str | None = None, named: bool = True
-    ) -> Found:
+    ) -> Readings:
         finder = FieldFinder(self.options.columns)
         for place, record, damaged in self._records(file, name, charset, named):
             where = f"{name}, {place}" if place else name

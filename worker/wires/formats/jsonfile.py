@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from worker.wires.formats.decoding import split_lines
 from worker.wires.formats.located import Located
 from worker.wires.formats.naming import Columns
-from worker.wires.formats.shapes import records
+from worker.wires.formats.nested import records
 from worker.wires.record import parse_json, parse_value
 from worker.wires.refusal import MAX_LINE_CHARACTERS, Refusal, too_large
 

@@ -36,7 +36,7 @@ _SHORTEST_PROSE = 25  # characters of Chinese; in other scripts, a dozen words
 _PROSE = re.compile(rf"(?![a-z]+://)(?:[\0-\x7f]*+[^\0-\x7f]){{{_SHORTEST_PROSE}}}|(?:\S++\s++){{11}}")
 
 
-class Plan(NamedTuple):
+class FieldPlan(NamedTuple):
     """How to read any record that has certain paths."""
 
     fields: dict[str, list[str]]  # each field's paths, best first
@@ -96,7 +96,7 @@ def _is_switch(path: str) -> bool:
 
 
 @functools.lru_cache(maxsize=64)
-def _plan(paths: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> Plan:
+def _plan(paths: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> FieldPlan:
     chosen = _chosen(paths, columns)
     taken = {path for field, some in chosen.items() if field != "id" for path in some}  # a link can be both
     ranked, unread = [], []
@@ -113,10 +113,10 @@ def _plan(paths: tuple[str, ...], columns: tuple[tuple[str, str], ...]) -> Plan:
         fields.setdefault(field, []).append(path)
     spare = dict.fromkeys(unread, False) | dict.fromkeys(fields.get("text", [])[1:], True)
     switches = [] if "status" in chosen else list(filter(_is_switch, unread))
-    return Plan(fields, {} if chosen.get("text") else spare, switches, frozenset(chosen))
+    return FieldPlan(fields, {} if chosen.get("text") else spare, switches, frozenset(chosen))
 
 
-def plan_for(paths: Iterable[str], columns: Columns) -> Plan:
+def plan_for(paths: Iterable[str], columns: Columns) -> FieldPlan:
     return _plan(tuple(paths), tuple(columns.items()))
 
 
@@ -189,7 +189,7 @@ class FieldFinder:
             self._mention_prose(record, plan, found)
         return found
 
-    def _mention_prose(self, record: Record, plan: Plan, found: Record) -> None:
+    def _mention_prose(self, record: Record, plan: FieldPlan, found: Record) -> None:
         text = str(found["text"] or "")
         for path, named_as_text in plan.spare.items():
             value = record[path]

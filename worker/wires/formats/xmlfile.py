@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from worker.errors import InputError
-from worker.wires.formats import newsml, newsml1, nitf, shapes
+from worker.wires.formats import nested, newsml, newsml1, nitf
 from worker.wires.formats.located import Located
 from worker.wires.formats.naming import Columns, names_document, plan_for
 from worker.wires.formats.tree import Element, find, name_of, parse_xml, text_of
@@ -78,8 +78,8 @@ def _records(file: Element, first_line: int, columns: Columns) -> Iterator[Locat
         place = f"line {first_line + cast(int, element.sourceline) - 1}"
         if items:
             yield from (Located(place, record) for record in _agency_records(element))
-        elif shapes.holds_documents(data := _data(element), columns):
-            yield from shapes.records(data, place, columns)
+        elif nested.holds_documents(data := _data(element), columns):
+            yield from nested.records(data, place, columns)
 
 
 def _record_tag(file: Element, columns: Columns) -> str | None:

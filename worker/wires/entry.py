@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from worker.model import Document
 from worker.wires.document import find_fields, read_document
 from worker.wires.fields import RANKS, fold
-from worker.wires.record import fields_of, notice_in_json, parse_json
+from worker.wires.record import fields_of, parse_json, salvaged_objects
 from worker.wires.refusal import MAX_DOCUMENT_BYTES, Refusal, too_large, too_many_fields
 
 _OBJECT = re.compile(r'\ufeff?\s*\{\s*["}]')
@@ -29,13 +29,13 @@ def document_from_entry(
     text = pairs[0][1].removeprefix("\ufeff")
     try:
         if fault is not None:
-            fault.notice = notice_in_json(text)
             raise fault
         record = parse_json(text)
     except Refusal as refusal:
-        if refusal.notice and refusal.notice.status == "canceled":
-            return refusal.notice
-        raise
+        salvaged = [pair for pairs in salvaged_objects(text) for pair in pairs]
+        if sum(name.lower() == "id" for name, _ in salvaged) > 1:
+            raise  # a kill in it may be about either
+        return read_document(find_fields(salvaged), None, refusal)
     return read_document(fields_of(record), timezone, too_many_fields(len(record)))
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import tzinfo
 from typing import Any
 
@@ -17,7 +17,9 @@ from worker.wires.times import read_published
 Record = Mapping[str, Any]
 
 _TOO_DEEP = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels"
-_PAIR = re.compile(r'"(\w{1,40})"\s*+:\s*+("(?:[^"\\]|\\.){0,2048}+"|[\d.]{1,40}+|true)')
+_BRACE_OR_PAIR = re.compile(
+    r'[{}]|"([^"\\\n]{1,100}+)"\s*+:\s*+("(?:[^"\\]|\\.)*+"|[\d.]{1,40}+(?=[\s,}])|true)'
+)
 _NAMES_BYTES = 256  # room for field names and a derived id, so that a worker accepts whatever a sender does
 
 
@@ -51,29 +53,24 @@ def parse_value(text: str, start: int) -> tuple[Any, int]:
 
 
 def parse_json(text: str) -> Any:
-    """One value. If it is broken, its refusal has any notice that can be picked out of it."""
     text = text.strip()
-    try:
-        value, end = parse_value(text, 0)
-        if end < len(text):
-            raise Refusal("bad_json", f"broken JSON: more follows the value (column {end + 1})")
-    except Refusal as refusal:
-        refusal.notice = notice_in_json(text)
-        raise
+    value, end = parse_value(text, 0)
+    if end < len(text):
+        raise Refusal("bad_json", f"broken JSON: more follows the value (column {end + 1})")
     return value
 
 
-def notice_in_json(text: str) -> Document | None:
-    """A withdrawal or an embargo in JSON that cannot be parsed, if it is about one id."""
-    pairs = _PAIR.findall(text)
-    if sum(name.lower() == "id" for name, _ in pairs) > 1:
-        return None
-    found = find_fields((name, _loosely(value)) for name, value in pairs)
-    fault = Refusal("bad_json", "")
-    try:
-        return read_document(found, None, fault)
-    except Refusal:
-        return fault.notice
+def salvaged_objects(text: str) -> Iterator[list[tuple[str, object]]]:
+    """The pairs that can still be read in each object of broken JSON, for the sake of any kill among them."""
+    opened: list[list[tuple[str, object]]] = [[]]
+    for token in _BRACE_OR_PAIR.finditer(text):
+        if token[1]:
+            opened[-1].append((token[1], _loosely(token[2])))
+        elif token[0] == "{":
+            opened.append([])
+        elif len(opened) > 1:
+            yield opened.pop()
+    yield from filter(None, opened)
 
 
 def _loosely(value: str) -> object:

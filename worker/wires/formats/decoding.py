@@ -16,9 +16,10 @@ _DECLARATION = re.compile(
 )
 # Files that claim the first of each pair are written by software that uses the second.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso8859-1": "cp1252"}
-_ASCII_STRETCH = re.compile(rb"([\1-\x7f]{16})(?:[\1-\x7f]{2})+")  # in pairs, which keeps UTF-16 in step
-_CONTROLS = bytes([*range(1, 9), *range(14, 32)])  # a wire's control codes would pass for a binary file
-_LEAST_CONFIDENCE = 0.0125  # below it lie chardet's guesses at a file with a broken character
+# A teleprinter's control codes would make chardet call its messages binary.
+_BLANK_CONTROLS = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
+# One broken character rules out the true encoding. chardet then names Greek or Thai, with less than this.
+_LEAST_CONFIDENCE = 0.02
 
 
 def codec(name: str) -> str | None:
@@ -30,14 +31,20 @@ def codec(name: str) -> str | None:
     return None if name.endswith(("idna", "punycode", "escape")) else _SUPERSETS.get(name, name)
 
 
+def declared_encoding(start: bytes) -> str | None:
+    """What an XML declaration or an HTML <meta> says."""
+    match = _DECLARATION.search(start, 0, 4096) if start.lstrip().startswith(b"<") else None
+    return codec(match[1].decode()) if match else None
+
+
 def _detect(block: bytes, declared: str | None) -> str:
-    """A declaration is often untrue, so it only narrows the choice."""
+    """A file that was saved anew keeps its old declaration, so chardet weighs that against the usual ones."""
     import chardet.registry
 
     declared = chardet.registry.lookup_encoding(declared or "")
-    sample = _ASCII_STRETCH.sub(rb"\1", block)  # English around a few Chinese words would drown them
     found = chardet.detect(
-        sample if 0 in sample else sample.translate(None, _CONTROLS),
+        block.translate(_BLANK_CONTROLS),
+        max_bytes=len(block),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         include_encodings=[declared, "utf-8", "utf-16", "gb18030", "big5"] if declared else None,
         no_match_encoding=declared or "utf-8",
@@ -45,29 +52,14 @@ def _detect(block: bytes, declared: str | None) -> str:
     return found["encoding"] if found["encoding"] and found["confidence"] > _LEAST_CONFIDENCE else "utf-8"
 
 
-def _declared(block: bytes) -> str | None:
-    match = _DECLARATION.search(block, 0, 4096) if block.lstrip().startswith(b"<") else None
-    return codec(match[1].decode()) if match else None
-
-
-def decode(blocks: Iterable[bytes], encoding: str | None, charset: str | None = None) -> Iterator[str]:
-    """Line ends become \\n. The encoding is chosen at the first block that is not plain ASCII.
-
-    `charset` is a web server's word, which counts for less than the file's own.
-    """
+def decode(blocks: Iterable[bytes], encoding: str | None, declared: str | None = None) -> Iterator[str]:
+    """Line ends become \\n. Without an `encoding`, chardet names one at the first block that is not ASCII."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     blocks = iter(blocks)
-    declared = None
-    for index, block in enumerate(blocks):
-        if index == 0:
-            declared = _declared(block) or codec(charset or "")
-        if not encoding and block.isascii() and not (index == 0 and block.count(0, 0, 64) > 1):
+    for block in blocks:
+        if not encoding and block.isascii() and block.count(0, 0, 64) < 2:  # UTF-16 has many zeros
             yield newlines.decode(block.decode())
             continue
-        # Half a character is no evidence, so the sample runs to the end of a line.
-        limit = len(block) + BLOCK_BYTES
-        while not block.endswith((b"\n", b"\n\0")) and len(block) < limit and (more := next(blocks, b"")):
-            block += more
         name = codec(encoding or _detect(block, declared))
         texts = codecs.iterdecode(itertools.chain([block], blocks), name or "utf-8", "surrogateescape")
         yield newlines.decode(next(texts, "").removeprefix("\ufeff"))
@@ -104,8 +96,8 @@ def read_whole(texts: Iterable[str], limit: int = MAX_FILE_BYTES) -> str:
 
 
 def mended(text: str) -> str:
-    """Replaces the few characters that a site has cut in half, since markup parsers take no bad bytes."""
+    """Replaces the characters that a site has cut in half, up to one in ten: parsers take no bad bytes."""
     whole, count = re.subn("[\ud800-\udfff]+", "\ufffd", text)
-    if count > 2 + (len(text) - len(text.encode("ascii", "ignore"))) // 50:
+    if count > 2 + (len(text) - len(text.encode("ascii", "ignore"))) // 10:
         raise InputError("the file has bytes of another encoding (see --encoding)")
     return whole

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from worker.errors import InputError, SettingsError
 from worker.wires.fields import NAMES
 from worker.wires.formats import delimited, exports, jsonfile, plaintext, teleprinter
-from worker.wires.formats.decoding import codec, decode, mended, read_whole
+from worker.wires.formats.decoding import codec, declared_encoding, decode, mended, read_whole
 from worker.wires.formats.located import Located, Remark, skipped
 from worker.wires.formats.naming import Columns
 from worker.wires.formats.table import HEADER_SEARCH_ROWS
@@ -105,7 +105,7 @@ def read_records(
 
         yield from workbook.read(blocks, options.columns)
         return
-    texts = decode(blocks, options.encoding, charset)
+    texts = decode(blocks, options.encoding, declared_encoding(first) or codec(charset or ""))
     head = ""
     for text in texts:
         head += text

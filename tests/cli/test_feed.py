@@ -35,7 +35,7 @@ def test_a_bad_record_is_named_and_the_rest_are_sent(tmp_path, server, client):
     done = wirecluster("feed", path, "--redis", server.url)
     assert [fields for _, fields in client.xrange(INPUT)] == [
         {b"id": b"a", b"title": "央行降准".encode()},
-        {b"id": b"b", b"status": b"withheld"},
+        {b"id": b"b", b"status": b"unknown"},
         {b"id": b"c", b"title": "国足获胜".encode()},
     ]
     assert (done.returncode, done.stdout) == (3, "")

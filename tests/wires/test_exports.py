@@ -253,3 +253,44 @@ def test_a_page_whose_headline_is_no_heading(tmp_path):
     (document,) = read_content(tmp_path, "a.html", page).documents
     assert (document.title, document.published, document.source) == (title, "2030-03-04T08:30:00", "青岚日报")
     assert text in document.text
+
+
+@pytest.mark.parametrize("header", ["标题,正文（全文）", "title_zh,content_zh", "Headline,Story"])
+def test_a_name_is_known_without_its_aside_or_language(tmp_path, header):
+    (document,) = read_content(tmp_path, "a.csv", f"{header}\n大桥通车,大桥今天恢复通车\n").documents
+    assert (document.title, document.text) == ("大桥通车", "大桥今天恢复通车")
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "status"),
+    [("稿件状态", "已撤稿", "withheld"), ("is_retracted", "true", "withheld"), ("killed", "3", None)],
+)
+def test_a_sites_own_column_keeps_a_document_back(tmp_path, column, value, status):
+    (document,) = read_content(tmp_path, "a.csv", f"id,title,{column}\n1,Rates cut,{value}\n").documents
+    assert document.status == status
+
+
+@pytest.mark.parametrize(("own", "titles"), [({}, ["Rates held"]), ({"id": "7"}, ["Today"])])
+def test_a_titled_envelope_is_no_document_unless_it_has_an_id(tmp_path, own, titles):
+    content = json.dumps({**own, "title": "Today", "payload": [{"title": "Rates held", "content": "Again"}]})
+    assert [each.title for each in read_content(tmp_path, "a.json", content).documents] == titles
+
+
+def test_a_chinese_headline_outweighs_an_english_label(tmp_path):
+    result = read_content(tmp_path, "a.txt", "1_!_news_entertainment_!_岚江大桥今天恢复通车\n" * 2)
+    assert {each.text for each in result.documents} == {"岚江大桥今天恢复通车"}
+
+
+def test_a_feed_whose_every_summary_is_cut_in_a_character(tmp_path):
+    summary = "封闭三个月的岚江大桥今天上午恢复通车".encode()[:-1]
+    items = b"".join(
+        b"<item><guid>%d</guid><description>%s</description></item>" % (n, summary) for n in range(9)
+    )
+    content = b'<?xml version="1.0" encoding="utf-8"?><rss><channel>%s</channel></rss>' % items
+    assert len(read_content(tmp_path, "a.xml", content).documents) == 9
+
+
+def test_a_page_that_is_laid_out_as_a_table(tmp_path):
+    text = "封闭三个月的岚江大桥今天上午恢复通车，两岸居民不必再乘坐渡船往来。"
+    page = f"<html><title>大桥通车</title><table><tr><td>大桥通车<tr><td>{text}<br>完</table>"
+    assert read_content(tmp_path, "a.html", page).documents[0].text.startswith(text)

@@ -19,6 +19,7 @@ _UNPUBLISHED = """draft auto-draft pending future scheduled private hidden unpub
     trash withdrawn recalled spiked hold held
     草稿 待审 待審 待审核 未发布 未發布 已删除 已刪除 删除 下线 已下线 撤回 已撤回"""
 _CANCELED = "canceled cancelled cancel kill killed retracted 撤稿 已撤稿"
+KEPT_BACK = frozenset(f"withheld embargoed {_UNPUBLISHED} {_CANCELED}".split())
 _STATUSES: dict[str, Status] = {
     **dict.fromkeys(["usable", *_PUBLISHED.split()], "usable"),
     "embargoed": "embargoed",

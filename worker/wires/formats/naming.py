@@ -10,13 +10,13 @@ from datetime import date, time
 from typing import Any, NamedTuple
 
 from worker.wires import ninjs
+from worker.wires.document import KEPT_BACK
 from worker.wires.fields import NAMES, RANKS, fold
 from worker.wires.record import Record
 
 Columns = Mapping[str, str]  # --column: our field, and its path in the file, or "" to ignore it
 
 GUARDS = ("status", "embargo")
-WITHDRAWALS = frozenset({"canceled", "cancelled", "withheld", "embargoed", "killed"})
 
 # Objects whose keys count as the record's own: `_source.title` is the title.
 _WRAPPERS = {"_source", "attributes", "fields", "properties", "metadata", "meta", "head", "header", "article"}
@@ -28,8 +28,11 @@ _SOURCE_LEAVES = [*_LEAVES, "title", "domain"]
 _DEEPEST = 4  # levels of a record in which a field is looked for
 # --column is meant for a table, and must not lift the embargo of an agency file in the same folder.
 _WIRE_GUARDS = ("pubstatus", "embargoed", "embargoeduntil")
-_UNPUBLISHED = {*WITHDRAWALS, "draft", "private", "deleted", "trash", "future", "hidden", "草稿", "已删除"}
-_UNPUBLISHED_FLAGS = frozenset({"draft", "isdraft", "deleted", "isdeleted"})
+# A column such as `shipping_status` uses these of other things than a document.
+_UNPUBLISHED = KEPT_BACK - {"pending", "scheduled", "offline"}
+_UNPUBLISHED_FLAGS = {"draft", "deleted", "retracted", "withdrawn"}
+_UNPUBLISHED_FLAGS |= {prefix + word for word in _UNPUBLISHED for prefix in ("is", "是否")}
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]$|[_-](?:zh|cn|en)$", re.I)  # as in 正文（全文） and title_zh
 _NO = frozenset({"", "false", "no", "n", "0", "none", "null", "否", "无", "無"})
 _CLOCK = re.compile(r"([上下]午\s*)?\d\d?[:时時]\d\d[\w\s:.+-]{0,20}")
 _SHORTEST_PROSE = 25  # characters of Chinese; in other scripts, a dozen words
@@ -66,7 +69,7 @@ def flatten(record: Record, prefix: str = "", depth: int = 1) -> dict[str, Any]:
 def _meaning(path: str, ranks: Mapping[str, tuple[str, int]]) -> tuple[str, tuple[int, ...]] | None:
     """The field that a path gives, and how well."""
     steps = path.replace(".0.", ".").split(".", 2 * _DEEPEST)
-    names = [fold(step) for step in steps]
+    names = [fold(_ASIDE.sub("", step) if ranks is RANKS else step) for step in steps]
     start = 0
     while start < len(steps) - 1 and steps[start].lower() in _WRAPPERS:
         start += 1
@@ -76,7 +79,7 @@ def _meaning(path: str, ranks: Mapping[str, tuple[str, int]]) -> tuple[str, tupl
                 leaves = _SOURCE_LEAVES if known[0] == "source" else _LEAVES
                 if known[0] in GUARDS or all(name in leaves for name in names[last:]):
                     order = (leaves.index(name) for name in names[last:] if name in leaves)
-                    return known[0], (known[1], first, *order)
+                    return known[0], (known[1], first, *order, len(path))
     return None
 
 

@@ -6,14 +6,17 @@ from typing import Any
 from worker.wires import ninjs
 from worker.wires.fields import BODY_NAMES, NAMES, fold
 from worker.wires.formats.located import Located, Remark
-from worker.wires.formats.naming import GUARDS, WITHDRAWALS, Columns, flatten, names_document, plan_for
+from worker.wires.formats.naming import GUARDS, Columns, flatten, names_document, plan_for
 from worker.wires.refusal import Refusal
 
 # Among several keys that hold records, these are the documents, and the rest are such as their authors.
 _COLLECTIONS = {"items", "item", "data", "articles", "article", "documents", "docs", "doc", "stories", "news"}
 _COLLECTIONS |= {"results", "result", "records", "newslist", "entries", "posts", "hits", "list", "rows"}
 _COLLECTIONS |= {"content", "response"}
-_PROSE_NAMES = frozenset(f"{NAMES['title']} {NAMES['text']}".split())
+_TITLE_NAMES, _TEXT_NAMES, _ADDRESS_NAMES = (
+    frozenset(names.split()) for names in (NAMES["title"], NAMES["text"], f"{NAMES['id']} {NAMES['url']}")
+)
+_WITHDRAWALS = {"canceled", "cancelled", "withheld", "embargoed", "killed"}
 _SAMPLE = 20  # a list is judged by so many of its first values
 
 
@@ -40,6 +43,19 @@ def _table(value: Any, columns: Columns) -> list[dict[str, Any]] | None:
 
 def _is_list_of_objects(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(each, dict) for each in value[:_SAMPLE])
+
+
+def _is_collection(name: str, envelope: dict[str, Any]) -> bool:
+    """By its name, or else as a list of whole documents in an object that has no id or link of its own."""
+    if fold(name) in _COLLECTIONS:
+        return True
+    value = envelope[name]
+    keys = (
+        set(map(fold, value[0]))
+        if isinstance(value, list) and value and isinstance(value[0], dict)
+        else set()
+    )
+    return bool(keys & _TITLE_NAMES and keys & _TEXT_NAMES) and _ADDRESS_NAMES.isdisjoint(map(fold, envelope))
 
 
 def _own(value: dict[str, Any], columns: Columns) -> tuple[dict[str, Any], dict[str, list[str]]]:
@@ -69,11 +85,11 @@ def _envelope(
     flat, fields = _own(value, columns)
     titled = "title" in fields or "text" in fields  # a feed has a title too, but no body
     inner = [name for name, each in value.items() if holds_documents(each, columns, titled=titled)]
-    named = [name for name in inner if fold(name) in _COLLECTIONS]
     if titled:
+        named = [name for name in inner if _is_collection(name, value)]
         names = [name for name in named if isinstance(value[name], list) or not _own(value[name], columns)[1]]
     elif inner:
-        names = named or inner
+        names = [name for name in inner if fold(name) in _COLLECTIONS] or inner
     elif names_document(fields) and "id" in value:
         return None
     else:
@@ -83,7 +99,7 @@ def _envelope(
     if not names:
         return None
     said = {field: flat[fields[field][0]] for field in ("id", *GUARDS) if field in fields}
-    if str(said.get("status")).lower() not in WITHDRAWALS:  # it is the request's, such as "ok"
+    if str(said.get("status")).lower() not in _WITHDRAWALS:  # it is the request's, such as "ok"
         said.pop("status", None)
 
     def contents() -> Iterator[Located]:
@@ -104,7 +120,8 @@ def _is_plainly_a_record(value: dict[str, Any]) -> bool:
     names = {fold(name) for name, each in value.items() if isinstance(each, str)}
     if not BODY_NAMES.isdisjoint(names):
         return True
-    return not _PROSE_NAMES.isdisjoint(names) and _COLLECTIONS.isdisjoint(map(fold, nested))
+    has_prose = names & _TITLE_NAMES or names & _TEXT_NAMES
+    return bool(has_prose) and not any(_is_collection(name, value) for name in nested)
 
 
 def records(

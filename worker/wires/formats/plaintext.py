@@ -22,9 +22,14 @@ def _cells(line: str) -> list[str]:
     return [each[1:-1].replace('""', '"') if each[:1] == each[-1:] == '"' else each for each in cells]
 
 
+def _size(cell: str) -> int:
+    """In bytes, which measure a Chinese headline and an English label about alike."""
+    return len(cell.encode(errors="replace"))
+
+
 def _is_labelled(line: str) -> bool:
-    cells = sorted(_cells(line), key=len)
-    is_text = len(cells[-1].encode(errors="replace")) >= _SHORTEST_TEXT_BYTES
+    cells = sorted(_cells(line), key=_size)
+    is_text = _size(cells[-1]) >= _SHORTEST_TEXT_BYTES
     return len(cells) > 1 and len(cells[0]) <= _LONGEST_LABEL and is_text
 
 
@@ -41,7 +46,7 @@ def read_lines(texts: Iterable[str]) -> Iterator[Located]:
             yield Located(f"line {number}", too_large("the line", MAX_LINE_CHARACTERS))
         elif line.strip():
             cells = _cells(line)
-            text = max(cells, key=lambda cell: 0 if _NOT_PROSE.fullmatch(cell) else len(cell))
+            text = max(cells, key=lambda cell: 0 if _NOT_PROSE.fullmatch(cell) else _size(cell))
             label = next((cell for cell in cells if cell is not text and len(cell) <= _LONGEST_LABEL), None)
             record = {str(column): cell for column, cell in enumerate(cells, 1)}
             yield Located(f"line {number}", {"text": text, "label": label, **record})

@@ -67,6 +67,9 @@ def _article_text(page: Any) -> str:
     options = Extractor(output_format="python", comments=False)
     a_third = sum(len(each.strip()) for each in words) // 3
     options.min_extracted_size = min(options.min_extracted_size, a_third)
+    for table in page.xpath("//table[.//br or .//p]"):  # older sites lay their pages out with these
+        for each in list(table.iter("table", "tbody", "tr", "td")):
+            each.tag = "div"
     article = trafilatura.bare_extraction(page, prune_xpath=_MENUS, options=options)
     return article.text if article else ""
 

@@ -1,3 +1,5 @@
+import base64
+import json
 import random
 
 import pytest
@@ -202,3 +204,11 @@ def test_the_order_of_a_batch_decides_nothing():
         < sum("返回搜狐" in each for each in texts) / 20
     )
     assert [each.text for each in forwards.terms] == [each.text for each in backwards.terms][::-1]
+
+
+def test_the_memory_holds_no_words_that_a_withdrawal_would_leave_behind():
+    texts, footer = Texts(ClusterSettings()), FOOTERS["en"][0]
+    texts.read({str(n): Document("", text=f"{text}\n{footer}") for n, text in enumerate(_made_up("en", 20))})
+    (passage,) = json.loads(texts.memory())["boilerplate"]
+    stored = passage.encode() + base64.b64decode(passage)
+    assert not any(word.encode() in stored for word in footer.split() if len(word) > 5)

@@ -18,9 +18,19 @@ _LAYERS = 12  # of boilerplate around one text, which bounds the work on it
 _PASSAGES = 1000  # the newest are kept. One that is still in use is soon learned again
 
 
+def _packed(passage: str) -> bytes:
+    found = shingles(tokens_of(passage))
+    return bytes(found[found != 0].astype("<i8"))
+
+
+def _unpacked(passages: Iterable[bytes]) -> Longs:
+    return np.frombuffer(b"".join(passages), "<i8").astype(np.int64)
+
+
 class Boilerplate:
     def __init__(self) -> None:
-        self.passages: dict[str, Longs] = {}  # with their shingles, oldest first
+        # Each passage's shingles, oldest first. Its words are not kept, so none outlasts a withdrawal.
+        self.passages: dict[bytes, None] = {}
         self._known = id_set(np.zeros(0, np.int64))
         self._index: AnchorIndex[Draft] = AnchorIndex(ANCHORS)
 
@@ -45,18 +55,18 @@ class Boilerplate:
                     postponed.append(anchor)
                 elif (texts := frozenset(draft.text for draft in groups[anchor])) not in judged:
                     judged.add(texts)
-                    changed |= self.learn(self._judge(anchor, groups[anchor], news))
+                    changed |= self.learn(map(_packed, self._judge(anchor, groups[anchor], news)))
             news |= changed
             anchors = np.append(self._index.anchors_of(changed), np.array(postponed, np.int64))
 
-    def learn(self, passages: Iterable[str]) -> set[Draft]:
+    def learn(self, passages: Iterable[bytes]) -> set[Draft]:
         """Takes these for boilerplate. Returns the drafts that lose something by it."""
-        new = {passage: shingles(tokens_of(passage)) for passage in passages}
+        new = dict.fromkeys(passages)
         if not new:
             return set()
-        self.passages = dict([*(self.passages | new).items()][-_PASSAGES:])
-        self._known = id_set(np.concatenate(list(self.passages.values())))
-        groups = self._index.groups(np.concatenate(list(new.values())), 1)
+        self.passages = dict.fromkeys([*(self.passages | new)][-_PASSAGES:])
+        self._known = id_set(_unpacked(self.passages))
+        groups = self._index.groups(_unpacked(new), 1)
         return self._strip({draft for carriers in groups.values() for draft in carriers})
 
     def _judge(self, anchor: int, carriers: Sequence[Draft], news: set[Draft]) -> list[str]:

@@ -26,7 +26,7 @@ class Reviewed(NamedTuple):
 
 
 class _TextMemory(msgspec.Struct):
-    boilerplate: list[str]  # oldest first
+    boilerplate: list[bytes]  # hashes, oldest first
     version: Literal[1] = 1
 
 

@@ -27,6 +27,14 @@ def keywords(texts, *words, count=8):
         (["台積電宣布擴廠", "外資看好台積電的前景"], "台积", "台積電"),
         (["台中市長盧秀燕視察工地", "盧秀燕回應質疑"], "卢秀燕", "盧秀燕"),
         (["蔣萬安出席會議", "議員質詢蔣萬安"], "万安", "蔣萬安"),
+        (["柯文哲涉貪案開庭", "柯文哲今天出庭"], "柯文", "柯文哲"),
+        (["立委萬美玲之子道歉"], "美玲", "萬美玲"),
+        (["国务卿布林肯访欧", "布林肯表示欢迎"], "林肯", "布林肯"),
+        (["波兰因暴雨停课", "昨天波兰因大雪封路", "据说波兰因罢工停航"], "波兰", "波兰"),
+        (["特朗普因涉嫌泄密受审", "前总统特朗普因涉嫌欺诈", "传特朗普因涉嫌逃税"], "特朗普", "特朗普"),
+        (["主教练李铁受审", "原主教练李铁获刑", "国足主教练李铁道歉"], "李铁", "李铁"),
+        (["电动汽车热销", "国产电动汽车降价", "买电动汽车的人多了"], "电动汽车", "电动汽车"),
+        (["岛国央行加息", "传岛国央行将降息", "市场看岛国央行的决定"], "央行", "岛国央行"),
         (["诗人托林·瓦塞克获奖", "专访托林·瓦塞克"], "托林", "托林·瓦塞克"),
         (["Mira Tessel Tops Chart", "Fans Cheer Mira Tessel"], "tessel", "Mira Tessel"),
         (["Crowds greeted Mira Tessel outside"], "mira", "Mira Tessel"),
@@ -53,6 +61,14 @@ def test_no_word_is_in_two_keywords():
     texts = ["Mira Tessel tops chart", "Fans cheer Mira Tessel", "Tessel leads chart", "Tessel on tour"]
     assert keywords(texts, "tessel", "chart", "mira") == ["Mira Tessel", "chart"]
     assert keywords(texts, "mira", "tessel", "chart", "tour", count=2) == ["Mira Tessel", "chart"]
+
+
+def test_a_unit_is_no_keyword():
+    assert keywords(["铜矿亏损3亿元，股价和产量都跌"], "亿元", "铜矿", "股价", "产量") == [
+        "铜矿",
+        "股价",
+        "产量",
+    ]
 
 
 def test_a_footer_on_the_reports_of_one_event_names_nothing():

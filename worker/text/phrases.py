@@ -8,26 +8,25 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from worker.text import chinese_phrases
 from worker.text.characters import HAN_PATTERN, text_of
-from worker.text.lexicon import is_known
+from worker.text.lexicon import UNKNOWN, part_of_speech
 from worker.text.stop_words import STOP_WORDS
 from worker.text.terms import WORD_BREAK, Terms
 
 EXAMPLES = 6  # occurrences of a word that are enough to show its usual spelling and setting
 
 _REACH = 30  # units that are read on each side of a word
-_MOST_CHARACTERS, _MOST_WORDS = 6, 4  # in a phrase: of Chinese, and of other scripts
+_MOST_WORDS = 4  # in a phrase that is not Chinese
 _AGREEING = 0.65  # the share of the occurrences that must have the same neighbour
 _VOICES = 3  # independent occurrences that make a phrase of ordinary words
-
-# Many given names are words too, and are cut from their surnames: 蒋 万安.
-_SURNAMES = "王李张刘陈杨黄赵吴徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭"
-_SURNAMES += "萧肖田董袁潘蒋蔡余杜叶苏魏吕丁沈姚卢姜崔谭廖贾韦傅邹孟熊秦邱江尹薛侯赖柯洪"
 
 _BEFORE, _AFTER = 0, 1
 _HAN = re.compile(HAN_PATTERN)
 # On each side, a joint and the next word. The "of" in House of Cards is a joint too.
-_NEIGHBOURS = [re.compile(rf"( {of} |[{WORD_BREAK} ·•‧&-])(\w+)", re.IGNORECASE) for of in ("fo", "of")]
+_WORD = rf"(?<=[·•‧]){HAN_PATTERN}{WORD_BREAK}\w+|\w+"  # no part of a foreign name is one character
+_NEIGHBOURS = [re.compile(rf"( {of} |[{WORD_BREAK} ·•‧&-])({_WORD})", re.IGNORECASE) for of in ("fo", "of")]
+_NEXT_CHARACTER = re.compile(rf"({WORD_BREAK})(\w)")
 _LOWER_CASE = re.compile(r" [a-z]{5}")  # which a headline in capitals does not have
 
 
@@ -62,7 +61,8 @@ def whole_phrases(candidates: Iterable[Sequence[tuple[Terms, int]]], count: int)
         rank = min(earlier, default=rank)
         ranks.update(dict.fromkeys(words, rank))
         joined.update(words if len(words) > 1 else ())
-        if _in_one_ending(uses) and not earlier:
+        empty = len(words) == 1 and _HAN.match(phrase) and chinese_phrases.names_nothing(words[0])
+        if (empty or _in_one_ending(uses)) and not earlier:
             doubtful.append(phrase)
         else:
             chosen[rank] = phrase
@@ -95,7 +95,7 @@ def _grown(uses: Sequence[_Use], barred: set[str]) -> tuple[str, list[str]]:
         while True:
             votes: dict[str, list[tuple[_Use, re.Match[str]]]] = {}
             for use in uses:
-                if match := _NEIGHBOURS[side].match(use.sides[side], reaches[side]):
+                if match := _neighbour(use, side, reaches[side]):
                     votes.setdefault(match[0].lower(), []).append((use, match))
             best = max(votes.values(), key=len, default=[])
             if len(best) < needed:
@@ -115,6 +115,15 @@ def _grown(uses: Sequence[_Use], barred: set[str]) -> tuple[str, list[str]]:
     return max(phrases, key=lambda each: (each.islower(), phrases.count(each))).replace(WORD_BREAK, ""), words
 
 
+def _neighbour(use: _Use, side: int, reach: int) -> re.Match[str] | None:
+    """The next joint and word. The end of a name is often cut as part of a false word: 柯文 哲涉 貪案."""
+    match = _NEIGHBOURS[side].match(use.sides[side], reach)
+    at_name = match and side == _AFTER and not reach and chinese_phrases.is_half_name(use.word)
+    if match and at_name and part_of_speech(match[2]) == UNKNOWN:
+        return _NEXT_CHARACTER.match(use.sides[side])
+    return match
+
+
 def _belongs(
     spellings: Sequence[str], joint: str, side: int, words: Sequence[str], uses: Sequence[_Use]
 ) -> bool:
@@ -125,7 +134,9 @@ def _belongs(
     if joint in "·•‧" or (joint in "&-" and not chinese):
         return True
     if chinese:
-        return joint == WORD_BREAK and _belongs_in_chinese(word, side, words, len(uses))
+        return joint == WORD_BREAK and chinese_phrases.belongs(
+            word, side == _AFTER, words, repeated=len(uses) > 1, settled=len(uses) >= _VOICES
+        )
     ours = [use.word for use in uses]
     if all(each[0].isupper() for each in (*spellings, *ours)):
         if _LOWER_CASE.search(uses[0].sides[_BEFORE][::-1] + uses[0].sides[_AFTER]):
@@ -133,16 +144,3 @@ def _belongs(
         return len(words) < _MOST_WORDS - 1 and len(uses) > 1  # capitals say less where every word has one
     common_words = any(map(str.islower, spellings)) and any(map(str.islower, ours))
     return common_words and len(words) == len(joint) == 1 and len(uses) >= _VOICES
-
-
-def _belongs_in_chinese(word: str, side: int, words: Sequence[str], voices: int) -> bool:
-    """What the dictionary lacks is a name, or if it is short, a piece of one."""
-    if len(word) + sum(map(len, words)) > _MOST_CHARACTERS:
-        return False
-    if side == _BEFORE and len(word) == 1 and word in _SURNAMES and sum(map(len, words)) == 2:
-        return True
-    unknown = [each for each in (word, *words) if len(each) > 1 and not is_known(each)]
-    if unknown:
-        is_piece = max(map(len, unknown)) == 2
-        return (is_piece or len(word) == 1) and voices > 1
-    return voices >= _VOICES and (len(word) > 1 or side == _AFTER)

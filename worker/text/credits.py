@@ -18,11 +18,15 @@ _LABEL = rf"(?:{_ROLE}|日期|版号|时间|发布时间|发信人|发信站|信
 _CREDIT_LINE = re.compile(rf"^[ (\[【]{{0,8}}{_LABEL} ?[:】\]/][^\n。]{{0,60}}$", re.MULTILINE)
 
 # Each of these runs only if its marker is there. Those are cheap, as every branch begins with a character.
-_DATE_MARK = re.compile(rf"日(?:{_HAN}{{0,2}}电|讯|消息)|报讯|网讯|社讯|线讯")
+_DATE_MARK = re.compile(rf"日(?:{_HAN}{{0,2}}电|讯|消息|报道)|报讯|网讯|社讯|线讯|网消息")
+_APART, _PLACE = r"(?<![^\n()\[\]【】。]) {0,8}", rf"(?:(?![社报]){_HAN}){{0,8}}"
+# A dateline may follow a headline with nothing between them. It then starts where an outlet's name does.
+_OUTLET = rf"(?:[A-Za-z]{{2,10}}{_HAN}{{0,2}}|{_HAN}{{2}}(?:[日晚早时商快]?报|新闻|财经|[社网线]){_PLACE})"
 _DATELINE = re.compile(
-    rf"(?:{_HAN}{{2,14}} ?\d{{1,2}} ?月 ?\d{{1,2}} ?日"
-    r"(?:[专急]?电(?![影视话脑力子信台动池商网器])|讯|消息)"
-    rf"|{_HAN}{{1,6}}[报网社线]讯(?![息号问]))"
+    rf"(?:(?:{_APART}[A-Za-z]{{0,10}}{_HAN}{{2,14}}|{_OUTLET})"
+    r" ?(?:\d{4}年)?\d{1,2} ?月 ?\d{1,2} ?日"
+    r"(?:[专急]?电(?![影视话脑力子信台动池商网器])|讯|消息|报道(?!,))"
+    rf"|(?:{_APART}{_HAN}{{1,6}}[报网社线]|本报|{_OUTLET})(?:讯(?![息号问])|消息(?=:)))"
 )
 _CREDIT_MARK = re.compile(rf"{_ROLES}|日期|版号|时间 ?[:】\]/]|信[人站区]|报[道导][)\]〕】]")
 _BYLINE = re.compile(
@@ -41,7 +45,11 @@ _ENGLISH_END = re.compile(r"\((?:Additional reporting|Reporting|Writing|Editing)
 
 _OPENING = re.compile(
     rf"(?:(?:{_CREDIT_LINE.pattern}|{_DATELINE.pattern}|{_BYLINE.pattern}"
+    rf"|.{{0,12}}(?:特约|特派|本报|见习|实习)记者 [^,。]*$"
     r"|[\[【]?(?:原?标题|正文)[:】\]])[ :,]*)+"
+)
+_INNER = re.compile(
+    rf"{_DATELINE.pattern}|{_BYLINE.pattern}|{_OUTLET}?记者(?: {_HAN}{{2,3}})+(?= )|本文转自[^;]{{1,20}};"
 )
 
 
@@ -76,7 +84,11 @@ def without_credits(text: str) -> str:
     return text
 
 
-def without_opening_credits(line: str) -> str:
-    """A line as it came, less the credits that it starts with."""
-    opening = _OPENING.match(normalise(line[:_HEAD]))
-    return line[opening.end() :] if opening else line
+def between_credits(line: str) -> list[str]:
+    """The stretches of a line's start that are no credit, as they were written."""
+    head = normalise(line[:_HEAD])
+    opening = _OPENING.match(head) or _ENGLISH.match(head)
+    edges = [opening.end() if opening else 0]
+    if _DATE_MARK.search(head, edges[0]) or _CREDIT_MARK.search(head, edges[0]):
+        edges += [edge for credit in _INNER.finditer(head, edges[0]) for edge in credit.span()]
+    return [line[start:end] for start, end in zip(edges[::2], [*edges[1::2], len(line)], strict=True)]

@@ -7,15 +7,12 @@ import zlib
 from msgspec import Struct
 
 from worker.model import Document
-from worker.text.credits import without_credits, without_opening_credits
+from worker.text.credits import without_credits
+from worker.text.opening_words import SHOWN_CHARACTERS, opening_words
 from worker.text.plain import opening, without_markup
 from worker.text.terms import EDGE
 
 _TITLE_CHARACTERS = 300
-_LEAST_SHOWN, _SHOWN_CHARACTERS = 12, 80
-_LOOSE_MARKS = "，,、；;：:| "  # which a credit or boilerplate leaves behind
-# Only in Chinese is the end of a sentence beyond doubt.
-_HEADLINE_END = re.compile("。|(?<=[！？]) ")
 _INVISIBLE = re.compile(
     r"[\0-\x08\r\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff]"
 )
@@ -36,8 +33,8 @@ class Draft(Struct, eq=False):
     def cut_to(self, text: str, removed: str) -> None:
         """Takes the text that is left without some boilerplate. That may have hidden credits."""
         _, title, body, _ = text.split(EDGE)
-        if not self.titled and text[: _SHOWN_CHARACTERS + 2] != self.text[: _SHOWN_CHARACTERS + 2]:
-            self.title = _first_line(body)
+        if not self.titled and text[: SHOWN_CHARACTERS + 2] != self.text[: SHOWN_CHARACTERS + 2]:
+            self.title = opening_words(body)
         self.text = EDGE.join(("", title, without_credits(body.strip()), ""))
         stated = (each for each in _SENTENCE.findall(removed) if each[-1] in "。." and _NUMBER.search(each))
         self.figures = self.figures | {_NUMBER.sub("", each).strip(): each.strip() for each in stated}
@@ -46,7 +43,7 @@ class Draft(Struct, eq=False):
 def draft_of(document: Document) -> Draft:
     title, body = without_markup(document.title).strip(), _visible(opening(document.text))
     text = EDGE.join(("", _visible(title[:_TITLE_CHARACTERS]), without_credits(body), ""))
-    return Draft(text, title or _first_line(body), {}, bool(title), zlib.crc32(text.encode()))
+    return Draft(text, title or opening_words(body), {}, bool(title), zlib.crc32(text.encode()))
 
 
 def _visible(text: str) -> str:
@@ -57,12 +54,3 @@ def _visible(text: str) -> str:
     for ligature, letters in _LIGATURES.items():
         text = text.replace(ligature, letters)
     return unicodedata.normalize("NFC", text)
-
-
-def _first_line(body: str) -> str:
-    """The start of the first line that is no credit, for a document without a title."""
-    for line in body.lstrip()[: 8 * _SHOWN_CHARACTERS].splitlines():
-        if len(line := without_opening_credits(" ".join(line.split())).lstrip(_LOOSE_MARKS)) > 3:
-            line = line[: end.start()] if (end := _HEADLINE_END.search(line, _LEAST_SHOWN)) else line
-            return line if len(line) <= _SHOWN_CHARACTERS else line[: _SHOWN_CHARACTERS - 1] + "…"
-    return " ".join(body.lstrip()[:_SHOWN_CHARACTERS].split())

@@ -1,0 +1,60 @@
+"""The words that are shown for a document without a title."""
+
+import re
+from statistics import median
+
+from worker.text.credits import between_credits
+
+SHOWN_CHARACTERS = 80
+
+_LEAST_SHOWN = 12  # characters. A shorter sentence says too little
+_NARROWEST, _RAGGED = 18, 0.15  # the full lines of a wrapped text: their least length, and how it varies
+_WRAPPED_LINES = 3  # full lines that stop in mid-sentence, which show that it was
+_LOOSE_MARKS = "，,、；;：:|●■◆【】 "  # which a credit or boilerplate leaves behind
+# Only in Chinese is the end of a sentence beyond doubt. A lead that opens on a date may touch its headline.
+_SENTENCE_END = re.compile(
+    r"。|(?<=[！？]) |(?<![至于在到从自是年间\d\W])(?=(?:近日|(?:当地时间)?(?:\d{4}年)?\d\d?月\d\d?日)，)"
+)
+_WIDE_GAP = re.compile(r"\s{4,}")
+_LETTER = re.compile(r"[^\W\d年月日]")
+_STOPS = re.compile(r"[。.！!？?”]\s?$")
+_LAST_PAUSE = re.compile(r".*(?:[，；！？]|[a-z,;] )")
+
+
+def opening_words(body: str) -> str:
+    """Its first line or sentence that is no credit or date."""
+    start = body.lstrip()[: 8 * SHOWN_CHARACTERS]
+    for line in _unwrapped(start.splitlines() or [""]):
+        for part in _WIDE_GAP.split(line):
+            pieces = [each.strip(_LOOSE_MARKS) for each in between_credits(" ".join(part.split()))]
+            # What little stands before a credit is mostly the rest of it.
+            words = next((each for each in pieces if len(each) >= _LEAST_SHOWN), max(pieces, key=len))
+            if len(_LETTER.findall(words)) > 3:
+                return _shortened(words)
+    return " ".join(start[:SHOWN_CHARACTERS].split())
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Joins each line that was broken only because it was full to the next."""
+    width = median(map(len, lines))
+    broken = [abs(len(line) - width) <= _RAGGED * width and not _STOPS.search(line) for line in lines]
+    if width < _NARROWEST or sum(broken) < _WRAPPED_LINES:
+        return lines
+    ends = (
+        (" " if line[-1:].isascii() else "") if full else "\n"
+        for line, full in zip(lines, broken, strict=True)
+    )
+    return "".join(line + end for line, end in zip(lines, ends, strict=True)).split("\n")
+
+
+def _shortened(line: str) -> str:
+    """To its first sentence, or to where its headline is said again, or else to a pause."""
+    if end := _SENTENCE_END.search(line, _LEAST_SHOWN):
+        line = line[: end.start()]
+    if (again := line.find(line[:_LEAST_SHOWN], _LEAST_SHOWN)) > 0 and not line[:_LEAST_SHOWN].isascii():
+        line = line[:again].rstrip(_LOOSE_MARKS)
+    if len(line) <= SHOWN_CHARACTERS:
+        return line
+    line = line[: SHOWN_CHARACTERS - 1]
+    pause = _LAST_PAUSE.match(line, SHOWN_CHARACTERS // 2)
+    return (line[: pause.end()].rstrip(_LOOSE_MARKS) if pause else line) + "…"

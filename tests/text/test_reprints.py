@@ -168,3 +168,8 @@ def test_groups_carried_from_window_to_window_are_those_found_afresh():
 def test_edited_copies_of_real_articles_are_found(name):
     recall, _, precision = reprint_scores(name)
     assert min(recall, precision) >= 0.98
+
+
+@pytest.mark.parametrize("pair", [("Index ▲ 2%", "Index ▼ 2%"), ("Births fall 5%", "Births fall 5‰")])
+def test_an_arrow_or_a_unit_says_as_much_as_a_word(pair):
+    assert originals(*pair) == [None, None]

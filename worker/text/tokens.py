@@ -29,14 +29,15 @@ _EDGE, _SPACE, _DOT = map(ord, EDGE + " .")
 _TELLING_LETTERS = 5  # most function words are shorter, in any language. In Chinese, any pair may be a word
 
 # The roles of marks. The two lowest bits are the strength of the break that a mark makes.
-_STRENGTH, _OPENS, _SIGN, _JOINS, _QUOTES = 3, 4, 8, 16, 32
+_STRENGTH, _OPENS, _SIGN, _JOINS, _QUOTES, _SPEAKS = 3, 4, 8, 16, 32, 64
 _ROLES = {
     CLAUSE: ":-/",
     BRACKET: "()",
     SENTENCE: "\n。.!?…[]【】〔〕©|_—–•",
     _OPENS: "([【〔©",  # it belongs to what follows
     _QUOTES: '"”’」』',  # straight after a mark, it belongs to what went before
-    _SIGN: "+-−±$€£¥<>↑↓▲▼",  # it belongs to a number that follows
+    _SIGN: "+-−±$€£¥<>",  # it belongs to a number that follows
+    _SPEAKS: "%‰↑↓▲▼",  # it says as much as a word
     _JOINS: ".,:/-'’",  # between letters or digits it is part of the token, as in 1.5 or U.S
 }
 
@@ -75,7 +76,7 @@ def _tokens(text: Units, table: Units, roles: Units, tokens: Longs) -> int:
         else:
             following = table[CLASS, text[at]] if at < len(text) else OTHER
             number = kind == DIGIT or (roles[unit] & _SIGN != 0 and following == DIGIT)
-            if kind != LETTER and unit != _EDGE and not number:
+            if kind != LETTER and unit != _EDGE and not number and not roles[unit] & _SPEAKS:
                 mark = CLAUSE if unit == _SPACE and last and following == HAN else roles[unit] & _STRENGTH
                 if mark and not (abbreviated and unit == _DOT):
                     strength, cut = max(strength, mark), start if roles[unit] & _OPENS else at
@@ -83,7 +84,7 @@ def _tokens(text: Units, table: Units, roles: Units, tokens: Longs) -> int:
                     cut = at
                 continue
             state = extended(EMPTY_HASH, unit)
-            while unit != _EDGE and at < len(text):
+            while (kind == LETTER or number) and at < len(text):
                 joins = roles[table[LOOSE, text[at]]] & _JOINS and at + 1 < len(text)
                 if table[CLASS, text[at + 1 if joins else at]] < LETTER:
                     break

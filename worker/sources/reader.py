@@ -21,7 +21,7 @@ from worker.wires.formats.detect import ReadOptions, UnknownFormat, read_records
 from worker.wires.formats.located import Located, Remark
 from worker.wires.formats.naming import FieldFinder, flatten
 from worker.wires.formats.teleprinter import SLUGS_KEPT, Slugs
-from worker.wires.record import Record, document_from_record, fields_of
+from worker.wires.record import Record, document_from_fields
 from worker.wires.refusal import Refusal, too_many_fields
 from worker.wires.times import is_iso
 
@@ -172,7 +172,7 @@ class Reader:
             return self._notice(record)
         try:
             fields = finder.fields(record)
-            document = document_from_record(fields, self.options.timezone)
+            document = document_from_fields(fields, self.options.timezone)
         except Refusal as refusal:
             self._refuse(where, refusal)
             return refusal.notice
@@ -192,8 +192,9 @@ class Reader:
     def _notice(self, damaged: Record) -> Document | None:
         """The withdrawal or embargo in a record whose damage has been reported."""
         try:
-            fields = FieldFinder(self.options.columns).fields(damaged) | {"title": None, "text": None}
-            return read_document(fields_of(fields), None, Refusal("bad_field", "damaged"))
+            fields = FieldFinder(self.options.columns).fields(damaged)
+            fields |= {"title": [], "text": []}
+            return read_document(fields, None, Refusal("bad_field", "damaged"))
         except Refusal as refusal:
             return refusal.notice
 

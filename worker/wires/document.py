@@ -2,8 +2,9 @@
 
 import contextlib
 import hashlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from datetime import date, datetime, tzinfo
+from operator import itemgetter
 
 from worker.model import FURTHER_NOTICE, Document, Status, Version
 from worker.wires.fields import RANKS, fold
@@ -33,7 +34,7 @@ _STRICTEST_FIRST: tuple[Status, ...] = ("canceled", "withheld", "unknown", "emba
 def find_fields(pairs: Iterable[tuple[object, object]]) -> Found:
     found: Found = {}
     known = [(rank, value) for name, value in pairs if (rank := RANKS.get(fold(str(name))))]
-    for (field, _), value in sorted(known, key=lambda each: each[0][1]):
+    for (field, _), value in sorted(known, key=itemgetter(0)):
         found.setdefault(field, []).append(value)
     return found
 
@@ -54,9 +55,9 @@ def read_document(found: Found, timezone: tzinfo | None, fault: Refusal | None =
         raise
 
 
-def foreign_status(record: Mapping[str, object]) -> str | None:
+def foreign_status(found: Found) -> str | None:
     """A status, such as `4` or `publish`, that is plainly not a wire's and keeps nothing back."""
-    words = _words(find_fields(record.items()), "status")
+    words = _words(found, "status")
     return next((word for word in words if _says_nothing(word) or word in _PUBLISHED.split()), None)
 
 

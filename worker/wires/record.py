@@ -43,6 +43,8 @@ def parse_value(text: str, start: int) -> tuple[Any, int]:
         raise Refusal("bad_json", f"broken JSON: {error.msg} ({line}column {error.colno})") from error
     except ValueError as error:
         raise Refusal("bad_json", "broken JSON: a number is too long") from error
+    if text.find("{", start + 1, end) == text.find("[", start, end) == -1:
+        return value, end  # as most lines of a file are flat
     level = [value]
     for _ in range(MAX_NESTING + 1):
         level = [each for each in level if isinstance(each, (dict, list))]
@@ -96,9 +98,12 @@ def fields_of(record: Record) -> Found:
 
 
 def document_from_record(record: Record, timezone: tzinfo | None = None) -> Document:
+    return document_from_fields(fields_of(record), timezone, too_many_fields(len(record)))
+
+
+def document_from_fields(found: Found, timezone: tzinfo | None, fault: Refusal | None = None) -> Document:
     """As `read_document`, for a sender. Its time of publication becomes ISO 8601 where that is sure."""
-    found = fields_of(record)
-    document = read_document(found, timezone, too_many_fields(len(record)))
+    document = read_document(found, timezone, fault)
     texts = [value for value in astuple(document) if isinstance(value, str)]
     if is_larger(texts, MAX_DOCUMENT_BYTES - _NAMES_BYTES):
         return read_document(found, timezone, too_large())

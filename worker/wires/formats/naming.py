@@ -10,8 +10,8 @@ from datetime import date, time
 from typing import Any, NamedTuple
 
 from worker.wires import ninjs
-from worker.wires.document import KEPT_BACK
-from worker.wires.fields import NAMES, RANKS, fold
+from worker.wires.document import KEPT_BACK, Found
+from worker.wires.fields import RANKS, fold
 from worker.wires.record import Record
 
 Columns = Mapping[str, str]  # --column: our field, and its path in the file, or "" to ignore it
@@ -162,38 +162,32 @@ class FieldFinder:
         self._unmet = {field for field, name in columns.items() if name}
         self._told: set[str] = set()
 
-    def fields(self, record: Record) -> dict[str, Any]:
-        """The record under our names. Each status and embargo is kept, since the strictest must win."""
+    def fields(self, record: Record) -> Found:
+        """The record's values under our names. Each status and embargo is kept, since the strictest wins."""
         if is_ninjs := ninjs.recognises(record):
             record = ninjs.flatten(record) | {"associations": None}  # a picture's embargo is its own
         if not {dict, list}.isdisjoint(map(type, record.values())):
             record = flatten(record)
         plan = plan_for(record, self._columns)
         self._unmet -= plan.chosen
-        found: dict[str, Any] = {"text": None}
+        found: Found = {}
         for field, paths in plan.fields.items():
             joiner = "\n" if field == "text" else None
-            if len(paths) == 1 and field != "embargo":  # as most are
-                found[field] = _single(record[paths[0]], joiner)
-                continue
             values = [value for path in paths if (value := _single(record[path], joiner)) is not None]
             if len(values) > 1 and field in ("published", "embargo"):
                 values = _with_clock(values)
-            if field in GUARDS:
-                values = _embargoes(values) if field == "embargo" else values
-                found.update(zip(NAMES[field].split(), values, strict=False))
-            elif values:
-                found[field] = values[0]
+            if values:
+                found[field] = _embargoes(values) if field == "embargo" else values
         if plan.switches and (status := _switched({path: record[path] for path in plan.switches})):
-            found[NAMES["status"].split()[-1]] = status
+            found.setdefault("status", []).append(status)
             if status == "withheld":
                 self.remarks.append("documents marked as draft, private or deleted are withheld")
         if plan.spare and not is_ninjs:
             self._mention_prose(record, plan, found)
         return found
 
-    def _mention_prose(self, record: Record, plan: FieldPlan, found: Record) -> None:
-        text = str(found["text"] or "")
+    def _mention_prose(self, record: Record, plan: FieldPlan, found: Found) -> None:
+        title, text = (str(found.get(field, [""])[0]) for field in ("title", "text"))
         for path, named_as_text in plan.spare.items():
             value = record[path]
             if path in self._told or not isinstance(value, (str, list)) or value is text:
@@ -203,7 +197,7 @@ class FieldFinder:
                 continue
             # Another form of the text, such as its summary or its HTML, is no loss.
             other_form = named_as_text and (len(value) < 2 * len(text) or "</" in value)
-            if not other_form and _PROSE.match(value) and value not in (text, found.get("title")):
+            if not other_form and _PROSE.match(value) and value not in (text, title):
                 self._told.add(path)
                 self.remarks.append(f"{path!r} holds long text, and is not read: see --column text={path}")
 

@@ -9,6 +9,7 @@ from worker.text.characters import HAN_PATTERN as _HAN
 from worker.text.characters import normalise
 
 _HEAD, _TAIL = 160, 80
+_LEAD_IN = 24  # characters of a credit that may come before its marker
 
 _ROLES = r"记\n?者|通讯员|实习生|编译|特派员|责任编辑|编辑|责编|作者|来源|摄影"
 _ROLE = rf"(?:{_ROLES})"
@@ -19,11 +20,11 @@ _CREDIT_LINE = re.compile(rf"^[ (\[【]{{0,8}}{_LABEL} ?[:】\]/][^\n。]{{0,60}
 
 # Each of these runs only if its marker is there. Those are cheap, as every branch begins with a character.
 _DATE_MARK = re.compile(rf"日(?:{_HAN}{{0,2}}电|讯|消息|报道)|报讯|网讯|社讯|线讯|网消息")
-_APART, _PLACE = r"(?<![^\n()\[\]【】。]) {0,8}", rf"(?:(?![社报]){_HAN}){{0,8}}"
+_APART, _PLACE = r"(?<![^\n()\[\]【】。\"]) {0,8}", rf"(?:(?![社报]){_HAN}){{0,8}}"
 # A dateline may follow a headline with nothing between them. It then starts where an outlet's name does.
 _OUTLET = rf"(?:[A-Za-z]{{2,10}}{_HAN}{{0,2}}|{_HAN}{{2}}(?:[日晚早时商快]?报|新闻|财经|[社网线]){_PLACE})"
 _DATELINE = re.compile(
-    rf"(?:(?:{_APART}[A-Za-z]{{0,10}}{_HAN}{{2,14}}|{_OUTLET})"
+    rf"(?:(?:{_APART}[A-Za-z]{{0,10}}{_HAN}{{2,14}}|{_OUTLET})?"
     r" ?(?:\d{4}年)?\d{1,2} ?月 ?\d{1,2} ?日"
     r"(?:[专急]?电(?![影视话脑力子信台动池商网器])|讯|消息|报道(?!,))"
     rf"|(?:{_APART}{_HAN}{{1,6}}[报网社线]|本报|{_OUTLET})(?:讯(?![息号问])|消息(?=:)))"
@@ -72,7 +73,7 @@ def without_credits(text: str) -> str:
         return text
     start, end = normalise(text[: 2 * _HEAD]), normalise(text[-_TAIL:])
     for mark in reversed(list(_DATE_MARK.finditer(start, 0, _HEAD))):
-        text = _without(_DATELINE, text, mark.start() - 24, mark.end() + 1, "\n ")
+        text = _without(_DATELINE, text, mark.start() - _LEAD_IN, mark.end() + 1, "\n ")
     marked_start, marked_end = _CREDIT_MARK.search(start), _CREDIT_MARK.search(end)
     for pattern in (_CREDIT_LINE, _BYLINE):
         # Whole lines where there are any, so that `$` does not match in the middle of one.
@@ -89,6 +90,8 @@ def between_credits(line: str) -> list[str]:
     head = normalise(line[:_HEAD])
     opening = _OPENING.match(head) or _ENGLISH.match(head)
     edges = [opening.end() if opening else 0]
-    if _DATE_MARK.search(head, edges[0]) or _CREDIT_MARK.search(head, edges[0]):
-        edges += [edge for credit in _INNER.finditer(head, edges[0]) for edge in credit.span()]
+    marks = filter(None, (_DATE_MARK.search(head, edges[0]), _CREDIT_MARK.search(head, edges[0])))
+    if starts := [mark.start() for mark in marks]:
+        inner = _INNER.finditer(head, max(edges[0], min(starts) - _LEAD_IN))
+        edges += [edge for credit in inner for edge in credit.span()]
     return [line[start:end] for start, end in zip(edges[::2], [*edges[1::2], len(line)], strict=True)]

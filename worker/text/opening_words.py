@@ -13,32 +13,37 @@ _WRAPPED_LINES = 3  # full lines that stop in mid-sentence, which show that it w
 _LOOSE_MARKS = "，,、；;：:|●■◆【】 "  # which a credit or boilerplate leaves behind
 # Only in Chinese is the end of a sentence beyond doubt. A lead that opens on a date may touch its headline.
 _SENTENCE_END = re.compile(
-    r"。|(?<=[！？]) |(?<![至于在到从自是年间\d\W])(?=(?:近日|(?:当地时间)?(?:\d{4}年)?\d\d?月\d\d?日)，)"
+    r"(?=[。 近当\d])(?:。|(?<=[！？]) |(?<![至于在到从自是年间\d\W])"
+    r"(?=(?:近日|(?:当地时间)?(?:\d{4}年)?\d\d?月\d\d?日)，))"
 )
 _WIDE_GAP = re.compile(r"\s{4,}")
-_LETTER = re.compile(r"[^\W\d年月日]")
-_STOPS = re.compile(r"[。.！!？?”]\s?$")
+_FOUR_LETTERS = re.compile(r"(?:[\W\d_年月日]*+.){4}")
+_STOPS = tuple("。.！!？?”")
 _LAST_PAUSE = re.compile(r".*(?:[，；！？]|[a-z,;] )")
 
 
 def opening_words(body: str) -> str:
     """Its first line or sentence that is no credit or date."""
     start = body.lstrip()[: 8 * SHOWN_CHARACTERS]
-    for line in _unwrapped(start.splitlines() or [""]):
-        for part in _WIDE_GAP.split(line):
+    for line in _unwrapped(start.splitlines()):
+        stop = line.find("。", SHOWN_CHARACTERS // 2, 2 * SHOWN_CHARACTERS)  # what follows is not needed
+        for part in filter(None, _WIDE_GAP.split(line[: stop + 1 or 2 * SHOWN_CHARACTERS].strip())):
             pieces = [each.strip(_LOOSE_MARKS) for each in between_credits(" ".join(part.split()))]
             # What little stands before a credit is mostly the rest of it.
             words = next((each for each in pieces if len(each) >= _LEAST_SHOWN), max(pieces, key=len))
-            if len(_LETTER.findall(words)) > 3:
+            if _FOUR_LETTERS.match(words):
                 return _shortened(words)
     return " ".join(start[:SHOWN_CHARACTERS].split())
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
     """Joins each line that was broken only because it was full to the next."""
-    width = median(map(len, lines))
-    broken = [abs(len(line) - width) <= _RAGGED * width and not _STOPS.search(line) for line in lines]
-    if width < _NARROWEST or sum(broken) < _WRAPPED_LINES:
+    if len(lines) < _WRAPPED_LINES or (width := median(map(len, lines))) < _NARROWEST:
+        return lines
+    broken = [
+        abs(len(line) - width) <= _RAGGED * width and not line.rstrip().endswith(_STOPS) for line in lines
+    ]
+    if sum(broken) < _WRAPPED_LINES:
         return lines
     ends = (
         (" " if line[-1:].isascii() else "") if full else "\n"
@@ -49,7 +54,7 @@ def _unwrapped(lines: list[str]) -> list[str]:
 
 def _shortened(line: str) -> str:
     """To its first sentence, or to where its headline is said again, or else to a pause."""
-    if end := _SENTENCE_END.search(line, _LEAST_SHOWN):
+    if end := _SENTENCE_END.search(line, _LEAST_SHOWN, SHOWN_CHARACTERS + 1):
         line = line[: end.start()]
     if (again := line.find(line[:_LEAST_SHOWN], _LEAST_SHOWN)) > 0 and not line[:_LEAST_SHOWN].isascii():
         line = line[:again].rstrip(_LOOSE_MARKS)

@@ -113,6 +113,12 @@ def test_the_later_of_two_embargoes_counts():
     assert document_from_entry(fields).embargo.startswith("2030")
 
 
+def test_a_time_of_publication_takes_the_given_zone():
+    fields = entry(title="Rates held", published="2030-01-02 08:00")
+    assert document_from_entry(fields, ZoneInfo("Asia/Shanghai")).published == "2030-01-02T08:00:00+08:00"
+    assert document_from_entry(fields).published == "2030-01-02 08:00"
+
+
 def test_an_embargo_takes_the_given_zone():
     fields = entry(text="x", embargo="2030-01-02 08:00")
     assert document_from_entry(fields, ZoneInfo("Asia/Shanghai")).embargo == "2030-01-02T08:00:00+08:00"

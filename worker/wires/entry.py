@@ -4,21 +4,29 @@ import re
 from collections.abc import Collection, Mapping
 from datetime import tzinfo
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from worker.model import Document
 from worker.wires.document import find_fields, read_document
 from worker.wires.fields import RANKS, fold
 from worker.wires.record import fields_of, parse_json, salvaged_objects
 from worker.wires.refusal import MAX_DOCUMENT_BYTES, Refusal, too_large, too_many_fields
+from worker.wires.times import read_published
+
+_Fields = Mapping[bytes, bytes] | Collection[tuple[bytes, bytes]]
 
 _OBJECT = re.compile(r'\ufeff?\s*\{\s*["}]')
 
 
-def document_from_entry(
-    fields: Mapping[bytes, bytes] | Collection[tuple[bytes, bytes]], timezone: tzinfo | None = None
-) -> Document:
-    """As `read_document`. Pairs may repeat a name. `timezone` is for an embargo that has none."""
+def document_from_entry(fields: _Fields, timezone: tzinfo | None = None) -> Document:
+    """As `read_document`. Pairs may repeat a name. `timezone` is for times that have none."""
+    document = _read(fields, timezone)
+    if timezone and document.published:
+        return replace(document, published=read_published(document.published.strip(), timezone))
+    return document
+
+
+def _read(fields: _Fields, timezone: tzinfo | None) -> Document:
     raw = fields.items() if isinstance(fields, Mapping) else fields
     oversize = sum(len(name) + len(value) for name, value in raw) > MAX_DOCUMENT_BYTES
     fault = too_many_fields(len(raw)) or (too_large() if oversize else None)

@@ -71,6 +71,11 @@ def test_a_unit_is_no_keyword():
     ]
 
 
+def test_a_name_that_was_cut_together_with_today_is_no_keyword():
+    found = keywords(["謝賢今出殯，影迷、演員、導演送行"], "谢贤今", "影迷", "演员", "导演")
+    assert found == ["影迷", "演員", "導演"]
+
+
 def test_a_footer_on_the_reports_of_one_event_names_nothing():
     leads = [
         "Ferry sinks in harbour fog",

@@ -27,9 +27,9 @@ def is_half_name(word: str) -> bool:
 
 
 def names_nothing(word: str) -> bool:
-    """Such as 亿元, or 而会, which is no word at all."""
+    """Such as 亿元, or what the segmenter wrongly took for a word: 而会, 降费及, 謝賢今."""
     kind = part_of_speech(word)
-    return kind in _EMPTY or (kind == UNKNOWN and len(word) == _PIECE and _has_link(word))
+    return kind in _EMPTY or (kind == UNKNOWN and (_has_link(word[-_PIECE:]) or word[-1] in "今昨"))
 
 
 def belongs(word: str, after: bool, words: Sequence[str], *, repeated: bool, settled: bool) -> bool:

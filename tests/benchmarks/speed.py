@@ -11,9 +11,11 @@ import worker
 from tests.benchmarks import peers
 from tests.benchmarks.live import live, peak_megabytes
 from tests.benchmarks.report import median_seconds, print_table, timed
+from tests.benchmarks.scale import spliced
 from tests.support.data import SCORED_WINDOW, ami, classes, corpus, data_path, documents
 from tests.support.programs import wirecluster
 from worker.settings import ClusterSettings
+from worker.stories.registry import REMEMBERED
 
 WINDOW, STEP = 2000, 200
 ARRIVALS_PER_SECOND, ARRIVALS = 100, 2000
@@ -77,6 +79,7 @@ def draining(stock_seconds):
 
 
 def arrivals():
+    """Once the stories remember all that they can."""
     rows = corpus("zh-sohu", WINDOW + ARRIVALS)
     sent, delays = {}, []
 
@@ -89,6 +92,9 @@ def arrivals():
 
     with live() as feed:
         running = feed.start().ready()
+        older = spliced(REMEMBERED)
+        for start in range(0, len(older), 10_000):
+            feed.publish(older[start : start + 10_000])
         feed.publish(rows[:WINDOW])
         threading.Thread(target=trickle).start()
         for update in feed.updates():

@@ -23,6 +23,7 @@ from worker.service.engine_process.messages import Done, Failed, Ready
 
 # Small feeds come in numbers, and their spare memory adds up. A large one would only have to fetch it again.
 _SMALL_WINDOW = 1000
+_COLLECTION_OBJECTS = 20_000  # an engine makes few cycles, and each search for them holds up arrivals
 
 
 class _Responder:
@@ -54,6 +55,7 @@ class _Responder:
         except Exception as error:
             self._die(Failed(f"clustering cannot start: {error!r} {_place(error)}", exit_code=1))
         gc.freeze()
+        gc.set_threshold(_COLLECTION_OBJECTS)
         self._send(Ready())
 
     def _answer(self, request: messages.Request) -> None:

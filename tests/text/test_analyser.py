@@ -10,7 +10,7 @@ from tests.support.data import corpus
 from tests.support.synthetic import sample
 from worker.model import Document
 from worker.settings import ClusterSettings
-from worker.text.characters import normalise, units_of
+from worker.text.characters import character_table, normalise, units_of
 from worker.text.counting import KIND, WORD
 from worker.text.lexicon import load_lexicon
 from worker.text.plain import READ_BYTES
@@ -147,7 +147,7 @@ def test_term_ids_are_those_that_are_stored():
 @pytest.mark.parametrize("rows", [sample, lambda: corpus("zh-wire", 60)])
 def test_the_words_are_jiebas(rows, tmp_path):
     text, start, ours = normalise("\n".join(row["text"] for row in rows())), 0, []
-    lengths = word_lengths(units_of(text), load_lexicon(()))
+    lengths = word_lengths(units_of(text), character_table(), load_lexicon(()))
     while start < len(text):
         ours.append(text[start : start + lengths[start]])
         start += lengths[start]

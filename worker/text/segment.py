@@ -7,7 +7,7 @@ import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, slot_of
 from worker.numeric.kernels import Doubles, Floats, Ints, Longs, kernel
-from worker.text.characters import CLASS, HAN, LETTER, LOWER, character_table
+from worker.text.characters import CLASS, HAN, LETTER, LOWER
 from worker.text.lexicon import NO_WORD, STATES, Lexicon, may_hold
 
 _END, _SINGLE = STATES.index("E"), STATES.index("S")  # the odd states, which close a word
@@ -15,13 +15,13 @@ _CHIEF = ord("长")
 _LONGEST = 62  # units in a dictionary word, so that each length has a bit
 
 
-def word_lengths(text: Units, lexicon: Lexicon) -> Ints:
+@kernel
+def word_lengths(text: Units, table: Units, lexicon: Lexicon) -> Ints:
     """(len(text),) the length of the word at each place where one begins. A mark or space is a word too.
 
     A run of letters and digits is never cut.
     """
     lengths, known = np.empty(len(text), np.int32), np.zeros(len(text), np.int64)
-    table = character_table()
     _by_dictionary(
         text, table, lexicon.slots, lexicon.sieve, lexicon.weights, lexicon.word_cost, lengths, known
     )

@@ -12,7 +12,8 @@ from worker.numeric.lsa import unit_rows
 from worker.numeric.sparse import dense_sums
 from worker.topics.merging import loyalty
 
-_ALIKE, _ONE_STORY = 0.9, 0.6  # the cosine that joins two groups, less this much of the mean one
+# The cosine that joins two groups, less so much of the mean one: as a rule, and in a window of one story.
+_ALIKE, _USUAL, _ONE_STORY = 0.9, 0.6, 1.0
 _LOYALTY = 0.05  # taken off for groups from one earlier topic, and added for groups from two
 _EVERYWHERE = 0.75  # a word that is in effect in this share of the groups tells nothing of any
 
@@ -31,13 +32,12 @@ def merge_alike(words: csr_array, common: Flags, labels: Ints, before: Ints) -> 
     sums, columns = dense_sums(words, labels)
     weights = sums / sizes_of(labels)[:, None]
     spread = np.square(weights.sum(axis=0)) / np.square(weights).sum(axis=0)
-    leading = unit_rows(
-        np.square(weights) * ((spread < _EVERYWHERE * k) | (common[columns] & _one_story(words, common)))
-    )
+    one_story = _one_story(words, common)
+    leading = unit_rows(np.square(weights) * ((spread < _EVERYWHERE * k) | (common[columns] & one_story)))
 
     products = (leading @ leading.T).astype(np.float64)
     usual = (products.sum() - products.trace()) / max(k * k - k, 1)
-    needed = _ALIKE - _ONE_STORY * usual - _LOYALTY * loyalty(labels, before)
+    needed = _ALIKE - (_ONE_STORY if one_story else _USUAL) * usual - _LOYALTY * loyalty(labels, before)
     np.fill_diagonal(needed, np.inf)
     groups = np.arange(k)
     while True:

@@ -42,6 +42,8 @@ def _detect(block: bytes, declared: str | None) -> str:
     import chardet.registry
 
     declared = chardet.registry.lookup_encoding(declared or "")
+    if b"\0" not in block:  # lines of plain ASCII are no evidence, and many would drown the rest
+        block = b"\n".join(line for line in block.split(b"\n") if not line.isascii())
     found = chardet.detect(
         block.translate(_BLANK_CONTROLS),
         max_bytes=len(block),

@@ -14,7 +14,6 @@ from worker.stories.succession import Heir
 
 _DOUBTED = 10**9  # as a folder's `unchecked`, it has the story grouped again in any case
 _MOST_SOURCES = 100
-_LEAST_HEAT = 0.01  # a colder story is not published again just because it has cooled
 
 
 class Folders:
@@ -125,9 +124,9 @@ class Folders:
                 self._records[story_record(folder.id)] = msgspec.json.encode(folder.cover)
         self._coverage.forget_before(clock)
         present = [(self.by_id[story], topic) for story, topic in topics.items()]
-        hour = clock // HOUR * HOUR
+        hour = iso_time(clock // HOUR * HOUR)
         stories = [
-            self._current(folder, topic, clock, iso_time(hour))
+            self._current(folder, topic, clock, hour)
             for folder, topic in present
             if folder.size > 1
         ]
@@ -215,14 +214,14 @@ class Folders:
     def _current(self, folder: Folder, topic: str | None, clock: float, hour: str) -> Story:
         """The story in its present topic. All heats are as of the same hour, so that they can be compared."""
         story = folder.story or self._tell(folder, topic, clock)
-        if story.heat_at != hour and story.heat >= _LEAST_HEAT:
+        if story.heat_at != hour:
             story = replace(story, heat=_heat(folder, clock), heat_at=hour)
         folder.story = story if story.cluster == topic else replace(story, cluster=topic)
         return folder.story
 
 
 def _heat(folder: Folder, clock: float) -> float:
-    """As of the start of the hour. Four digits are enough, and the floor keeps a number for the oldest."""
+    """As of the start of the hour. Four digits are enough, and the oldest news stays above 0."""
     heat, time = folder.heat
     return float(f"{heat * 0.5 ** min((clock // HOUR * HOUR - time) / HEAT_HALF_LIFE_SECONDS, 1000):.4g}")
 

@@ -21,6 +21,7 @@ _REMEMBERED_SECONDS = 10 * HEAT_HALF_LIFE_SECONDS  # an older report adds under 
 _BURST_SECONDS = 6 * HOUR
 _LEAST_BURST = 5.0  # independent reports, on the quietest of feeds
 _BURST_FACTOR = 0.36  # times the root of the feed's documents in that time: a busy wire needs more
+_MOST_TIMES = 50_000  # that are kept for counting those; only a bulk load has more in a day
 _ESCALATION = 0.3  # the burst must be this much of all the coverage in the day before it
 _QUIET_SECONDS = 18 * HOUR  # before one story can break again
 _LATE_SECONDS = 3 * HOUR  # a report that arrives this long after its time is old news
@@ -52,7 +53,7 @@ class Coverage:
         self._times.sort()
 
     def forget_before(self, clock: float) -> None:
-        del self._times[: bisect.bisect(self._times, clock - DAY)]
+        del self._times[: max(bisect.bisect(self._times, clock - DAY), len(self._times) - _MOST_TIMES)]
 
     def heat(self, clippings: Sequence[Clipping], cohesion: float, clock: float) -> tuple[float, float]:
         """A story's heat at its latest report, and that report's time. The clippings are in order of time."""

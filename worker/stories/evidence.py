@@ -9,7 +9,7 @@ from worker.stories.sketches import BUCKET_SHIFT, IS_NAME, weight_of
 _CANDIDATES = 4  # for each group, the others to which it has most links
 # Below these, two groups share a theme at most, such as baseball or fraud, however few others they are like.
 _LEAST_COSINE = 0.15  # of their sums
-_LEAST_MEAN_COSINES = 0.05, 0.11  # of their documents: for headlines, and for longer texts
+_LEAST_MEAN_COSINES = 0.05, 0.14  # of their documents: for headlines, and for longer texts
 _HEADLINE_WORDS, _TEXT_WORDS = 10, 25
 # Two typhoons read alike. But each has a lead name, of this mean weight, that the other has this little of.
 _STRONG_LEAD, _RIVAL_LEAD = 0.15, 0.3

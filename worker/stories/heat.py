@@ -14,7 +14,7 @@ BREAKING_SECONDS = 4 * HOUR  # how long a story stays breaking
 _OWN_WORDS, _COPY = 0.6, 0.9  # between these two cosines with an earlier report, one fades into a copy
 _COPY_WEIGHT = 0.3  # the k-th latest copy counts this, divided by k
 _FORMULA_COSINE, _FORMULA_DIGITS, _FORMULA_CHARACTERS = 0.4, 0.14, 300  # see `is_formula`
-_TIGHT = 0.3  # the cohesion below which a story may be only a theme, and its heat is marked down
+_TIGHT = 0.38  # the cohesion below which a story may be only a theme, and its heat is marked down
 _SOURCE_FADING = 0.75  # a source's k-th latest report counts 1 / k to this power
 _REMEMBERED_SECONDS = 10 * HEAT_HALF_LIFE_SECONDS  # an older report adds under a thousandth
 

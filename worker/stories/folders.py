@@ -188,10 +188,9 @@ class Folders:
         lead, cohesion = self._labeller.label(folder, self._cabinet.grouping.kinship.shelves.terms, clock)
         first, latest = (pick(clippings, key=lambda each: (each.time, each.order)) for pick in (min, max))
         first_time, first_id = min(filter(None, (cover.first, (first.time, first.id))))
-        folder.heat, cover.breaking = (
-            self._coverage.heat(clippings, cohesion, clock),
-            _is_breaking(folder, clock),
-        )
+        cover.breaking = _is_breaking(folder, clock)
+        # Reports of a breaking story have many angles, which must not cost it its place at the top.
+        folder.heat = self._coverage.heat(clippings, 1.0 if cover.breaking else cohesion, clock)
         (self._breaking.add if cover.breaking else self._breaking.discard)(folder.id)
         folder.story = Story(
             id=folder.id,

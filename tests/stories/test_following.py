@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import worker
+from tests.support import endless
 from tests.support.newsroom import Newsroom, at, report, reports, strangers
 
 
@@ -178,3 +179,8 @@ def test_a_subscriber_can_count_every_story_whatever_happens(seed):
                     room.story_of[id_] for id_ in (each.first, each.latest, each.representative)
                 } == {each.id}
             assert {name[2:] for name in room.records if name.startswith("d:")} == set(room.story_of)
+
+
+def test_short_reports_that_share_only_their_topics_words_are_not_one_story():
+    window = worker.cluster(map(endless.document, range(1200)))
+    assert len(window.stories) > 100 and max(each.size for each in window.stories) < 50  # a topic has 100

@@ -10,6 +10,7 @@ _CANDIDATES = 4  # for each group, the others to which it has most links
 # Below these, two groups share a theme at most, such as baseball or fraud, however few others they are like.
 _LEAST_COSINE = 0.15  # of their sums
 _LEAST_MEAN_COSINES = 0.05, 0.14  # of their documents: for headlines, and for longer texts
+_NAMED_SHARE = 0.2  # of the cosine. Headlines have the lower floor only if so much comes from names
 _HEADLINE_WORDS, _TEXT_WORDS = 10, 25
 # Two typhoons read alike. But each has a lead name, of this mean weight, that the other has this little of.
 _STRONG_LEAD, _RIVAL_LEAD = 0.15, 0.3
@@ -41,7 +42,10 @@ def evidence(kinship: Kinship, groups: Ints) -> tuple[Ints, Floats]:
     count = _measure(kinship.shelves, groups, kinship.scratch, pairs, sides, both)
     pairs, sides, both = pairs[:count], sides[:count], both[:count]
     cohesion, length = sides[:, :, _COHESION].prod(axis=1), sides[:, :, _LENGTH].mean(axis=1)
-    close = both[:, _COSINE] * np.sqrt(cohesion) > by_length(length, _LEAST_MEAN_COSINES)
+    least = np.where(
+        both[:, _BY_NAMES] > _NAMED_SHARE, by_length(length, _LEAST_MEAN_COSINES), _LEAST_MEAN_COSINES[1]
+    )
+    close = both[:, _COSINE] * np.sqrt(cohesion) > least
     named = (sides[:, :, _SIZE] > 2) & (sides[:, :, _LEAD] > _STRONG_LEAD)
     close &= ~(named & (sides[:, :, _LEAD_SHARED] < _RIVAL_LEAD)).all(axis=1)
     pairs, sides, both, cohesion, length = (each[close] for each in (pairs, sides, both, cohesion, length))

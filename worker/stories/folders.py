@@ -125,11 +125,7 @@ class Folders:
         self._coverage.forget_before(clock)
         present = [(self.by_id[story], topic) for story, topic in topics.items()]
         hour = iso_time(clock // HOUR * HOUR)
-        stories = [
-            self._current(folder, topic, clock, hour)
-            for folder, topic in present
-            if folder.size > 1
-        ]
+        stories = [self._current(folder, topic, clock, hour) for folder, topic in present if folder.size > 1]
         stories.sort(key=lambda story: (-story.heat, -story.size, story.representative))
         ends = [broke + BREAKING_SECONDS for story in self._breaking if (broke := self._broke(story))]
         return stories, absent, min(ends, default=None)

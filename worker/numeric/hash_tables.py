@@ -49,7 +49,8 @@ def slot_of(slots: Longs, key: int) -> int:
     """Where the key is, or else the empty slot where it belongs. Its two lowest bits may be a tag."""
     mask = len(slots) - 1
     slot = (key >> 2) & mask
-    while slots[slot] != key and slots[slot] != 0:
+    # One test for both ends of the search, since a processor cannot guess which of them it will be.
+    while min(np.uint64(slots[np.uint64(slot)] ^ key), np.uint64(slots[np.uint64(slot)])):
         slot = (slot + 1) & mask
     return slot
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from worker.numeric.hash_tables import Units, hash_of, id_set, slot_of, table_size
+from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, id_set, slot_of, table_size
 from worker.numeric.kernels import Floats, Ints, Longs, kernel
 from worker.text.characters import CLASS, DIGIT, HAN, LOWER, NARROW, character_table, units_of
 from worker.text.regional_words import MAINLAND_WORDS
@@ -27,7 +27,15 @@ _OPENING = 300
 def word_id(word: str) -> int:
     """The id of a word as it stands, with its plural if it has one."""
     letters = character_table()[LOWER].take(units_of(word))
-    return hash_of(letters) & ~KIND
+    return _id_of(letters, 0, len(letters))
+
+
+@kernel
+def _id_of(letters: Units, start: int, end: int) -> int:
+    state = EMPTY_HASH
+    for at in range(start, end):
+        state = extended(state, letters[np.uint64(at)])
+    return finished(state) & ~KIND
 
 
 def replacements(stop_words: Iterable[str]) -> tuple[Longs, Longs]:
@@ -60,54 +68,56 @@ def count_terms(
     """
     capacity = len(text) // 2 + min(len(text), title_end + 2 * _OPENING) + 2
     slots = np.zeros(table_size(capacity), np.int64)
-    places, spans = np.empty(len(slots), np.int32), np.empty(capacity, np.int32)
+    places, spans = np.zeros(len(slots), np.uint32), np.empty(capacity, np.int32)
     ids, counts = np.empty(capacity, np.int64), np.zeros(capacity, np.float32)
-    written, word = np.empty(2 * len(text), np.uint16), np.empty(_MAX_WORD, np.uint16)
+    written, word = np.empty(2 * len(text) + 1, np.uint16), np.empty(_MAX_WORD, np.uint16)
     found = np.empty(_MAX_WORD + 1, np.int64)
     distinct = end = used = title_used = letters = body_letters = all_han = 0
     touching = False
     while end < len(text):
-        start, size = end, lengths[end]
+        start, size = end, lengths[np.uint64(end)]
         end += size
         title_used = used if start == title_end else title_used
-        is_word = size > 1 or table[CLASS, text[start]] >= HAN
-        if touching and is_word:
-            written[used] = _BREAK
-            used += 1
-        touching, span, han, digits = is_word, used * 256 + size, 0, 0
+        is_word = (size > 1) | (table[CLASS, text[np.uint64(start)]] >= HAN)
+        written[np.uint64(used)] = _BREAK  # the word overwrites it, unless it touches the last
+        used += touching & is_word
+        touching, span, han, digits, state = is_word, used * 256 + size, 0, 0, EMPTY_HASH
         for i in range(size):
-            unit = text[start + i]
-            written[used + i], word[min(i, _MAX_WORD - 1)] = table[NARROW, unit], table[LOWER, unit]
+            unit = text[np.uint64(start + i)]
+            written[np.uint64(used + i)] = table[NARROW, unit]
+            state = extended(state, table[LOWER, unit])
             han += table[CLASS, unit] == HAN
             digits += table[CLASS, unit] == DIGIT
         used += size
-        if not is_word:
+        letters, all_han = letters + size * is_word, all_han + han
+        body_letters += size * is_word * (start > title_end)
+        opening = body_letters <= _OPENING
+        if (not is_word) | (size > _MAX_WORD) | (digits == size) | ((size == 1) & (not opening)):
             continue
-        letters, all_han = letters + size, all_han + han
-        body_letters += size if start > title_end else 0
-        if size > _MAX_WORD or digits == size:
-            continue
+        for i in range(size if opening or not han else 0):
+            word[i] = table[LOWER, text[start + i]]
 
-        whole = hash_of(word[:size]) & ~KIND
+        whole = finished(state) & ~KIND
         slot = slot_of(replaced, whole)
         if replaced[slot] and not replacement[slot]:
             continue
-        found[0] = replacement[slot] or (whole if han else hash_of(word[: _singular(word, size)]) & ~KIND)
+        found[0] = replacement[slot] or (whole if han else _id_of(word, 0, _singular(word, size)))
         terms = int(size > 1)
-        if body_letters <= _OPENING and han:
+        if opening and han:
             for i in range(size):
-                character = hash_of(word[i : i + 1]) & ~KIND
+                character = _id_of(word, i, i + 1)
                 if table[CLASS, word[i]] == HAN and not replaced[slot_of(replaced, character)]:
                     found[terms] = character | CHARACTER
                     terms += 1
-        elif body_letters <= _OPENING and size >= _PREFIX_LETTERS:
-            found[terms] = hash_of(word[:_PREFIX_LETTERS]) & ~KIND | PREFIX
+        elif opening and size >= _PREFIX_LETTERS:
+            found[terms] = _id_of(word, 0, _PREFIX_LETTERS) | PREFIX
             terms += 1
         for i in range(terms):
-            slot = slot_of(slots, found[i])
-            if not slots[slot]:
-                slots[slot], places[slot], ids[distinct], spans[distinct] = found[i], distinct, found[i], span
-                distinct += 1
-            counts[places[slot]] += _TITLE_WEIGHT if start < title_end else 1.0
+            at = np.uint64(slot_of(slots, found[i]))
+            is_new = slots[at] == 0  # as likely as not, so there is no branch on it
+            slots[at], ids[np.uint64(distinct)], spans[np.uint64(distinct)] = found[i], found[i], span
+            places[at] += is_new * distinct
+            distinct += is_new
+            counts[places[at]] += _TITLE_WEIGHT if start < title_end else 1.0
     chinese = 4 * all_han > letters  # one Chinese character says about as much as three letters
     return ids[:distinct], counts[:distinct], spans[:distinct], written[:used], title_used, chinese

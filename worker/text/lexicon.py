@@ -14,7 +14,7 @@ from worker.text.regional_words import MAINLAND_WORDS
 
 STATES = "BEMS"  # a character begins a word, ends it, is in its middle, or is a single word
 UNKNOWN = ""  # the part of speech of a word that the dictionary lacks
-NO_WORD = -1.0  # the weight of what only begins longer words
+NO_WORD = -np.inf  # the weight of what only begins longer words
 
 _TAB, _NEWLINE, _ZERO, _A = b"\t\n0a"
 _NEVER = -3.14e100  # jieba's logarithm of zero
@@ -29,6 +29,7 @@ class Lexicon(NamedTuple):
     slots: Longs  # a table of every word and every beginning of one, folded
     sieve: Units  # a bit for each key in the table. Most lookups fail, and this fits the processor's cache
     weights: Floats  # for each slot, the logarithm of its word's count, or NO_WORD
+    singles: Floats  # (65536,) the same for each single character
     tags: Units  # for each slot, the first two letters of its word's part of speech, a byte each
     word_cost: float  # the logarithm of the sum of the counts
     emissions: Doubles  # (65536, 4) the logarithm of each character's probability in each state
@@ -56,16 +57,25 @@ def load_lexicon(user_words: tuple[str, ...]) -> Lexicon:
         np.maximum.at(emissions[:, column], codes, list(emit_P[state].values()))
     rows = [*(trans_P[state] for state in STATES), start_P]
     transitions = np.array([[row.get(state, -np.inf) for state in STATES] for row in rows])
+    singles = np.empty(0x10000, np.float32)
+    _weigh_singles(slots, weights, singles)
     bits = np.zeros(_SIEVE_BITS, bool)
     bits[slots >> 32 & _SIEVE_BITS - 1] = True
     sieve = np.packbits(bits, bitorder="little").view("<u2")
-    return Lexicon(slots, sieve, weights, tags, float(np.log(total)), emissions, transitions)
+    return Lexicon(slots, sieve, weights, singles, tags, float(np.log(total)), emissions, transitions)
 
 
 @kernel
-def may_hold(sieve: Units, key: int) -> bool:
+def may_hold(sieve: Units, key: int) -> np.uint64:
+    """1 or 0."""
     bit = key >> 32 & _SIEVE_BITS - 1
-    return bool(sieve[bit >> 4] >> (bit & 15) & 1)
+    return np.uint64(sieve[bit >> 4] >> (bit & 15) & 1)
+
+
+@kernel
+def _weigh_singles(slots: Longs, weights: Floats, singles: Floats) -> None:
+    for unit in range(len(singles)):
+        singles[unit] = weights[slot_of(slots, finished(extended(EMPTY_HASH, np.uint16(unit))))]
 
 
 @functools.lru_cache(10_000)

@@ -66,7 +66,7 @@ class Analyser:
                 text=draft.text,
                 figures=draft.figures,
                 digest=hashlib.sha256(words).digest(),
-                title=draft.title,
+                title=draft.title(),
                 chinese=chinese,
             )
             analysed.append(terms)

@@ -9,7 +9,7 @@ from worker.numeric.hash_tables import id_set
 from worker.numeric.kernels import Longs
 from worker.text.anchors import AnchorIndex
 from worker.text.draft import Draft
-from worker.text.passages import ANCHORS, edge_anchors, known_runs, shingles, split_off
+from worker.text.passages import ANCHORS, shingles, split_off, survey
 from worker.text.tokens import tokens_of
 from worker.text.witnesses import FEWEST, MOST, boilerplate_in
 
@@ -83,17 +83,14 @@ class Boilerplate:
 
     def _strip(self, drafts: Iterable[Draft]) -> set[Draft]:
         """Takes known passages out, layer by layer, unless nothing would be left. Returns those cut."""
-        changed = set()
-        for draft in drafts:
-            tokens = tokens_of(draft.text)
-            for _ in range(_LAYERS):
-                if not len(runs := known_runs(tokens, self._known)):
-                    break
-                left, removed = split_off(draft.text, tokens, runs)
-                if not any(map(str.isalnum, left)):
-                    break
-                draft.cut_to(left, removed)
-                tokens = tokens_of(draft.text)
-                changed.add(draft)
-            self._index.put(draft, edge_anchors(tokens))
+        changed, unread = set[Draft](), list(drafts)
+        for layer in range(_LAYERS + 1):
+            surveyed, unread = zip(unread, survey([each.text for each in unread], self._known), strict=True), []
+            for draft, (anchors, cuts) in surveyed:
+                self._index.put(draft, anchors)
+                left, removed = split_off(draft.text, cuts) if cuts and layer < _LAYERS else ("", "")
+                if any(map(str.isalnum, left)):
+                    draft.cut_to(left, removed)
+                    unread.append(draft)
+            changed.update(unread)
         return changed

@@ -5,11 +5,14 @@ No word of it may stand in place of another, since one word can reverse the news
 """
 
 import functools
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
-from worker.numeric.hash_tables import EMPTY_HASH, extended, finished
+from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished
 from worker.numeric.kernels import Longs, kernel
+from worker.text.terms import EDGE
 from worker.text.tokens import (
     BRACKET,
     BREAK,
@@ -21,11 +24,14 @@ from worker.text.tokens import (
     VALUE,
     WORD,
     body_start,
+    over_texts,
     phrase_hash,
+    read_tokens,
     tokens_of,
 )
 
 ANCHORS = 8
+_OPENING = 600  # characters, which hold more than the tokens that are anchored
 
 _NEW_SHARE = 0.15  # of the shorter body, which the longer may lack
 _TITLE_SHARE = 0.2  # of a title's words, which its own body has and a stock notice has not
@@ -52,14 +58,26 @@ def _weighty() -> set[int]:
     return set(tokens_of(_WEIGHTY)[:, FORM].tolist())
 
 
-@kernel
-def opening_anchors(tokens: Longs) -> Longs:
-    """(ANCHORS,) two hashes of all the tokens, and the least hashes of the body's first phrases.
+def opening_anchors(texts: Sequence[str]) -> Iterator[Longs]:
+    """(ANCHORS,) for each text: two hashes of its start, and the least hashes of its body's first phrases.
 
     A copy shares at least two.
     """
-    anchors, body = np.zeros(ANCHORS, np.int64), body_start(tokens)
-    state = EMPTY_HASH
+    openings = [text[: text.index(EDGE, 1) + _OPENING] for text in texts]
+    return chain.from_iterable(over_texts(_anchor_all, openings))
+
+
+@kernel
+def _anchor_all(units: Units, starts: Longs, table: Units, roles: Units) -> Longs:
+    anchors = np.zeros((len(starts) - 1, ANCHORS), np.int64)
+    for row in range(len(anchors)):
+        _anchor(read_tokens(units[starts[row] : starts[row + 1]], table, roles), anchors[row])
+    return anchors
+
+
+@kernel
+def _anchor(tokens: Longs, anchors: Longs) -> None:
+    body, state = body_start(tokens), EMPTY_HASH
     for at in range(len(tokens)):
         state = extended(state, tokens[at, VALUE])
     anchors[0], anchors[1] = finished(state), finished(~state)
@@ -68,7 +86,6 @@ def opening_anchors(tokens: Longs) -> Longs:
         phrase = phrase_hash(tokens, start, min(start + _MATCH, len(tokens)))
         place = 2 + phrase % (ANCHORS - 2)
         anchors[place] = min(anchors[place], phrase) if anchors[place] else phrase
-    return anchors
 
 
 def is_copy(one: Longs, other: Longs) -> bool:

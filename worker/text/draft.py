@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from worker.model import Document
 from worker.text.credits import without_credits
-from worker.text.opening_words import SHOWN_CHARACTERS, opening_words
+from worker.text.opening_words import SHOWN_CHARACTERS, opening_words, start_of
 from worker.text.plain import opening, without_markup
 from worker.text.terms import EDGE
 
@@ -22,19 +22,22 @@ _NUMBER = re.compile(r"[-+−]?\d[\d.,]*")
 
 
 class Draft(Struct, eq=False):
-    """A text that may yet lose boilerplate. Terms describes the first three fields."""
+    """A text that may yet lose boilerplate. Terms describes the first two fields."""
 
     text: str
-    title: str
     figures: dict[str, str]
-    titled: bool
+    own_title: str
+    start: str  # of the body, with its credits, if it has no title
     checksum: int  # of its first text. It picks witnesses, whatever the order of arrival
+
+    def title(self) -> str:
+        return self.own_title or opening_words(self.start)
 
     def cut_to(self, text: str, removed: str) -> None:
         """Takes the text that is left without some boilerplate. That may have hidden credits."""
         _, title, body, _ = text.split(EDGE)
-        if not self.titled and text[: SHOWN_CHARACTERS + 2] != self.text[: SHOWN_CHARACTERS + 2]:
-            self.title = opening_words(body)
+        if self.start and text[: SHOWN_CHARACTERS + 2] != self.text[: SHOWN_CHARACTERS + 2]:
+            self.start = start_of(body)
         self.text = EDGE.join(("", title, without_credits(body.strip()), ""))
         stated = (each for each in _SENTENCE.findall(removed) if each[-1] in "。." and _NUMBER.search(each))
         self.figures = self.figures | {_NUMBER.sub("", each).strip(): each.strip() for each in stated}
@@ -43,7 +46,7 @@ class Draft(Struct, eq=False):
 def draft_of(document: Document) -> Draft:
     title, body = without_markup(document.title).strip(), _visible(opening(document.text))
     text = EDGE.join(("", _visible(title[:_TITLE_CHARACTERS]), without_credits(body), ""))
-    return Draft(text, title or opening_words(body), {}, bool(title), zlib.crc32(text.encode()))
+    return Draft(text, {}, title, "" if title else start_of(body), zlib.crc32(text.encode()))
 
 
 def _visible(text: str) -> str:

@@ -1,6 +1,8 @@
 """The words that are shown for a document without a title."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from statistics import median
 
 from worker.text.credits import between_credits
@@ -22,9 +24,14 @@ _STOPS = tuple("。.！!？?”")
 _LAST_PAUSE = re.compile(r".*(?:[，；！？]|[a-z,;] )")
 
 
+def start_of(body: str) -> str:
+    """All that `opening_words` reads of it."""
+    return body.lstrip()[: 8 * SHOWN_CHARACTERS]
+
+
 def opening_words(body: str) -> str:
     """Its first line or sentence that is no credit or date."""
-    start = body.lstrip()[: 8 * SHOWN_CHARACTERS]
+    start = start_of(body)
     for line in _unwrapped(start.splitlines()):
         stop = line.find("。", SHOWN_CHARACTERS // 2, 2 * SHOWN_CHARACTERS)  # what follows is not needed
         for part in filter(None, _WIDE_GAP.split(line[: stop + 1 or 2 * SHOWN_CHARACTERS].strip())):
@@ -36,20 +43,22 @@ def opening_words(body: str) -> str:
     return " ".join(start[:SHOWN_CHARACTERS].split())
 
 
-def _unwrapped(lines: list[str]) -> list[str]:
+def _unwrapped(lines: list[str]) -> Iterator[str]:
     """Joins each line that was broken only because it was full to the next."""
-    if len(lines) < _WRAPPED_LINES or (width := median(map(len, lines))) < _NARROWEST:
-        return lines
-    broken = [
-        abs(len(line) - width) <= _RAGGED * width and not line.rstrip().endswith(_STOPS) for line in lines
-    ]
-    if sum(broken) < _WRAPPED_LINES:
-        return lines
-    ends = (
-        (" " if line[-1:].isascii() else "") if full else "\n"
-        for line, full in zip(lines, broken, strict=True)
-    )
-    return "".join(line + end for line, end in zip(lines, ends, strict=True)).split("\n")
+    width = median(map(len, lines)) if len(lines) >= _WRAPPED_LINES else 0
+
+    def is_full(line: str) -> bool:
+        return abs(len(line) - width) <= _RAGGED * width and not line.rstrip().endswith(_STOPS)
+
+    wrapped = width >= _NARROWEST and any(islice(filter(is_full, lines), _WRAPPED_LINES - 1, None))
+    joined = ""
+    for line in lines:
+        if wrapped and is_full(line):
+            joined += line + " " * line[-1:].isascii()
+        else:
+            yield joined + line
+            joined = ""
+    yield joined
 
 
 def _shortened(line: str) -> str:

@@ -1,18 +1,22 @@
 """Finds known passages in a text. A passage is known by its shingles: the hashes of its runs of tokens."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
-from worker.numeric.hash_tables import slot_of
+from worker.numeric.hash_tables import Units, slot_of
 from worker.numeric.kernels import Longs, kernel
 from worker.text.characters import text_of, units_of
 from worker.text.terms import EDGE
-from worker.text.tokens import BREAK, CUT, EDGE_FORM, FORM, SENTENCE, SIZE, body_start, phrase_hash
+from worker.text.tokens import BREAK, CUT, EDGE_FORM, FORM, SENTENCE, SIZE, body_start, over_texts, phrase_hash, read_tokens
 
 SHINGLE = 6  # tokens
 LONG = 45  # letters, or 15 Chinese characters. Texts share shorter phrases by chance, except at their edges
 
 _SENTENCES = 3  # that are anchored at each end of a body
 ANCHORS = 4 + 2 * _SENTENCES
+
+Cuts = list[tuple[int, int]]  # stretches of a text, in units
 
 
 @kernel
@@ -56,9 +60,11 @@ def known_runs(tokens: Longs, known: Longs) -> Longs:
     """
     runs, count, done = np.empty((len(tokens) + 2, 2), np.int64), 0, 0
     for start in range(len(tokens)):
+        if tokens[start, BREAK] < SENTENCE:  # an edge always has such a break
+            continue
         at_edge = tokens[start, FORM] == EDGE_FORM
         for step in range(-1, 2, 2):
-            if not at_edge and (step < 0 or start <= done or tokens[start, BREAK] < SENTENCE):
+            if not at_edge and (step < 0 or start <= done):
                 continue
             shingle, reach = _edge_shingle(tokens, start, step) if at_edge else (0, start)
             reach, near = reach if known[slot_of(known, shingle)] else start, start
@@ -72,22 +78,47 @@ def known_runs(tokens: Longs, known: Longs) -> Longs:
     return runs[:count]
 
 
-def split_off(text: str, tokens: Longs, runs: Longs) -> tuple[str, str]:
-    """A text without these runs of its tokens, but with all its EDGEs; and the text of the runs."""
+def survey(texts: Sequence[str], known: Longs) -> Iterator[tuple[Longs, Cuts]]:
+    """Each text's `edge_anchors`, and where its `known_runs` lie."""
+    for anchors, found in over_texts(_survey, texts, known):
+        cuts: list[Cuts] = [[] for _ in range(len(anchors))]
+        for row, start, end in found.tolist():
+            cuts[row].append((start, end))
+        yield from zip(anchors, cuts, strict=True)
+
+
+@kernel
+def _survey(units: Units, starts: Longs, table: Units, roles: Units, known: Longs) -> tuple[Longs, Longs]:
+    """The anchors (n, ANCHORS), and for each run (r, 3) its text, its first unit and its end."""
+    n, count = len(starts) - 1, 0
+    anchors, found = np.zeros((n, ANCHORS), np.int64), np.empty((len(units) + 2 * n, 3), np.int64)
+    for row in range(n):
+        text = units[starts[row] : starts[row + 1]]
+        tokens = read_tokens(text, table, roles)
+        edge_anchors(tokens, anchors[row])
+        for run in known_runs(tokens, known):
+            found[count, 0], found[count, 1] = row, tokens[run[0], CUT]
+            found[count, 2] = tokens[run[1] + 1, CUT] if run[1] + 1 < len(tokens) else len(text)
+            count += 1
+    return anchors, found[:count]
+
+
+def split_off(text: str, cuts: Cuts) -> tuple[str, str]:
+    """A text without these stretches, but with all its EDGEs; and the text of the stretches."""
     units, left, removed, done = units_of(text), "", "", 0
-    for first, last in sorted(runs.tolist()):
-        start = max(done, tokens[first, CUT])
+    for start, end in sorted(cuts):
+        start = max(done, start)
         left += text_of(units[done:start])
-        done = max(done, tokens[last + 1, CUT] if last + 1 < len(tokens) else len(units))
+        done = max(done, end)
         passage = text_of(units[start:done])
         left, removed = left + (EDGE * passage.count(EDGE) or "\n"), removed + passage
     return left + text_of(units[done:]), removed
 
 
 @kernel
-def edge_anchors(tokens: Longs) -> Longs:
-    """(ANCHORS,) a text's shingles where boilerplate is likeliest: at its edges, and its outer sentences."""
-    anchors, count, body, last = np.zeros(ANCHORS, np.int64), 0, body_start(tokens) - 1, len(tokens) - 1
+def edge_anchors(tokens: Longs, anchors: Longs) -> None:
+    """Writes a text's shingles where boilerplate is likeliest: at its edges, and its outer sentences."""
+    count, body, last = 0, body_start(tokens) - 1, len(tokens) - 1
     for step in range(-1, 2, 2):
         anchors[count] = _edge_shingle(tokens, 0 if step > 0 else body, step)[0]
         anchors[count + 1] = _edge_shingle(tokens, body if step > 0 else last, step)[0]
@@ -98,4 +129,3 @@ def edge_anchors(tokens: Longs) -> Longs:
                 anchors[count] = shingle_at(tokens, at)
                 count += 1
             at += step
-    return anchors

@@ -10,11 +10,10 @@ import numpy as np
 from worker.numeric.kernels import Ints
 from worker.text.anchors import AnchorIndex
 from worker.text.copies import ANCHORS, is_copy, opening_anchors
-from worker.text.terms import EDGE, Terms
+from worker.text.terms import Terms
 from worker.text.tokens import tokens_of
 
 _RIVALS = 12  # the most texts that one is compared with, which keeps the search linear
-_ANCHORED = 600  # characters, which hold more than the tokens that are anchored
 
 
 class Reprints:
@@ -29,9 +28,8 @@ class Reprints:
             self._index.remove(terms)
             self._fuller.pop(terms, None)
         fresh = rows.keys() - self._index.rows.keys()
-        for terms in fresh:
-            body = terms.text.index(EDGE, 1)
-            self._index.put(terms, opening_anchors(tokens_of(terms.text[: body + _ANCHORED])))
+        for terms, anchors in zip(fresh, opening_anchors([each.text for each in fresh]), strict=True):
+            self._index.put(terms, anchors)
         for terms in [copy for copy, fuller in self._fuller.items() if fuller not in rows]:
             del self._fuller[terms]
             fresh.add(terms)

@@ -5,13 +5,16 @@ only says how strong a break comes before each token.
 """
 
 import functools
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished
 from worker.numeric.kernels import Longs, kernel
+from worker.numeric.threads import Result, over_rows
 from worker.text.characters import CLASS, DIGIT, HAN, LETTER, LOOSE, NARROW, OTHER, character_table, units_of
-from worker.text.terms import EDGE
+from worker.text.terms import EDGE, joined
 
 # The columns of a text's tokens.
 VALUE = 0  # its character, or its hash
@@ -25,6 +28,7 @@ INITIAL = 6  # its first unit
 EDGE_FORM, NUMBER_FORM = 1, 2
 NO_BREAK, CLAUSE, BRACKET, SENTENCE = range(4)
 
+_BATCH = 50  # texts that are worth a thread
 _EDGE, _SPACE, _DOT = map(ord, EDGE + " .")
 _TELLING_LETTERS = 5  # most function words are shorter, in any language. In Chinese, any pair may be a word
 
@@ -43,7 +47,7 @@ _ROLES = {
 
 
 @functools.cache
-def _roles() -> Units:
+def mark_roles() -> Units:
     """(65536,) the roles of each mark, as bits."""
     roles = np.zeros(0x10000, np.uint16)
     for role, marks in _ROLES.items():
@@ -53,14 +57,23 @@ def _roles() -> Units:
 
 def tokens_of(text: str) -> Longs:
     """(n, 7) for a text that begins and ends with an EDGE, or for any piece of one."""
-    units = units_of(text)
-    tokens = np.empty((len(units), 7), np.int64)
-    return tokens[: _tokens(units, character_table(), _roles(), tokens)]
+    return read_tokens(units_of(text), character_table(), mark_roles())
+
+
+def over_texts(function: Callable[..., Result], texts: Sequence[str], *arguments: Any) -> list[Result]:
+    """Calls a kernel for batches of texts, on all cores, as `function(units, starts, table, roles, …)`."""
+
+    def batch(first: int, last: int) -> Result:
+        units, starts = joined(list(map(units_of, texts[first:last])))
+        return function(units, starts, character_table(), mark_roles(), *arguments)
+
+    return over_rows(batch, len(texts), least=_BATCH) if texts else []
 
 
 @kernel
-def _tokens(text: Units, table: Units, roles: Units, tokens: Longs) -> int:
-    """Fills the first rows of `tokens`, and returns how many."""
+def read_tokens(text: Units, table: Units, roles: Units) -> Longs:
+    """`tokens_of`, for kernels."""
+    tokens = np.empty((len(text), 7), np.int64)
     count = at = size = cut = strength = last = 0  # `last` is the last token's character, if it is Chinese
     abbreviated = False
     while at < len(text):
@@ -100,7 +113,7 @@ def _tokens(text: Units, table: Units, roles: Units, tokens: Longs) -> int:
         tokens[count, BREAK], tokens[count, CUT] = strength, cut if strength else start
         tokens[count, SIZE], tokens[count, INITIAL] = size, unit
         count, size, cut, strength = count + 1, size + letters, at, SENTENCE if unit == _EDGE else NO_BREAK
-    return count
+    return tokens[:count]
 
 
 @kernel

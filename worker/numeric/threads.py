@@ -3,8 +3,8 @@
 import functools
 import os
 import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from worker.numeric.kernels import THREADS
@@ -14,28 +14,30 @@ Result = TypeVar("Result")
 
 @functools.cache
 def _helpers() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(THREADS, "kernels")
+    return ThreadPoolExecutor(THREADS - 1, "kernels")
 
 
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
-def together(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
-    """Runs the jobs on all cores. The caller takes its share, so it never waits for a thread to wake."""
-    results: dict[int, Result] = {}
-    waiting = iter(range(len(jobs)))
+def together(jobs: Iterable[Callable[[], Result]]) -> list[Result]:
+    """Runs the jobs on all cores. The first ones begin while `jobs` is still making the rest.
 
-    def work() -> None:
-        for number in waiting:
-            results[number] = jobs[number]()
-
-    helpers = [_helpers().submit(work) for _ in range(min(THREADS, len(jobs)) - 1)]
-    work()
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
-    return [results[number] for number in range(len(jobs))]
+    The caller then works from the last job backwards, so it never waits for a thread to wake.
+    """
+    if THREADS == 1:
+        return [job() for job in jobs]
+    calls: list[Callable[[], Result]] = []
+    handed: list[Future[Result]] = []
+    for job in jobs:
+        handed += map(_helpers().submit, calls[-1:])
+        calls.append(job)
+    own = [job() for job in calls[-1:]]
+    while handed and handed[-1].cancel():
+        handed.pop()
+        own.append(calls[len(handed)]())
+    return [each.result() for each in handed] + own[::-1]
 
 
 def row_jobs(

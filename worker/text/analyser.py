@@ -2,17 +2,19 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from msgspec.structs import replace
 
 from worker.numeric.hash_tables import Units
-from worker.numeric.kernels import Floats, Ints, Longs, kernel
-from worker.numeric.threads import over_rows
+from worker.numeric.kernels import Longs, kernel
+from worker.numeric.threads import together
 from worker.settings import ClusterSettings
-from worker.text.characters import HAN_PATTERN, SIMPLIFIED, character_table, units_of
-from worker.text.counting import count_terms, replacements
+from worker.text.characters import HAN_PATTERN, character_table, units_of
+from worker.text.counting import Counted, count_terms, replacements
 from worker.text.draft import Draft
 from worker.text.encoder import load_encoder
 from worker.text.lexicon import Lexicon, load_lexicon
@@ -21,7 +23,7 @@ from worker.text.segment import word_lengths
 from worker.text.stop_words import STOP_WORDS
 from worker.text.terms import EDGE, Terms, joined
 
-_BATCH = 25  # texts that are worth a thread
+_JOB, _BATCH = 16, 256  # texts for one kernel call, and for all that are under way at once
 
 # Chinese has no spaces, so a line can be wrapped inside a word. An indented line starts a paragraph.
 _WRAP = re.compile(rf"\n(?:(?<={HAN_PATTERN}\n)(?=\S)|(?<=\S\n)(?={HAN_PATTERN}))")
@@ -34,43 +36,49 @@ class Analyser:
         self._encode = load_encoder(settings.encoder) if settings.encoder else None
 
     def analyse(self, drafts: Sequence[Draft]) -> list[Terms]:
-        parts = over_rows(lambda a, b: self._terms(drafts[a:b]), len(drafts), least=_BATCH)
-        analysed = [terms for part in parts for terms in part]
+        analysed = [
+            terms for at in range(0, len(drafts), _BATCH) for terms in self._terms(drafts[at : at + _BATCH])
+        ]
         if self._encode is None or not analysed:
             return analysed
         meanings = self._encode([_WRAP.sub("", each.text).replace(EDGE, "\n").strip() for each in drafts])
         return [replace(terms, meaning=meaning) for terms, meaning in zip(analysed, meanings, strict=True)]
 
-    def _terms(self, drafts: Sequence[Draft]) -> list[Terms]:
-        """One kernel call reads them all, since a thread that keeps taking the GIL back gains nothing."""
-        if not drafts:
-            return []
-        parts = [draft.text.split(EDGE) for draft in drafts]
-        texts = [
-            f"{title}\n{_WRAP.sub('', first_bytes(body.strip(), READ_BYTES))}" for _, title, body, _ in parts
-        ]
-        title_ends, table = np.array([len(units_of(title)) for _, title, _, _ in parts]), character_table()
-        counted = _read(
-            *joined(list(map(units_of, texts))), title_ends, table, self._lexicon, *self._replacements
-        )
-        analysed = []
-        for draft, (ids, counts, spans, units, title_end, chinese) in zip(drafts, counted, strict=True):
-            words, written = table[SIMPLIFIED].take(units).tobytes(), units.tobytes()
-            terms = Terms(
-                ids=ids.copy(),
-                counts=counts.copy(),
-                spans=spans.copy(),
-                words=words,
-                written=words if written == words else written,
-                title_end=title_end,
-                text=draft.text,
-                figures=draft.figures,
-                digest=hashlib.sha256(words).digest(),
-                title=draft.title(),
-                chinese=chinese,
-            )
-            analysed.append(terms)
-        return analysed
+    def _terms(self, drafts: Sequence[Draft]) -> Iterator[Terms]:
+        """Other threads only run the kernel, since two that ran Python would wait for each other."""
+        titles: list[str] = []
+
+        def job(at: int) -> Callable[[], list[Counted]]:
+            titles.extend(draft.title() for draft in drafts[at : at + _JOB])
+            parts = [draft.text.split(EDGE) for draft in drafts[at : at + _JOB]]
+            title_ends = np.array([len(units_of(title)) for _, title, _, _ in parts])
+            texts = joined([units_of(f"{title}\n{_read_part(body)}") for _, title, body, _ in parts])
+            return partial(_read, *texts, title_ends, character_table(), self._lexicon, *self._replacements)
+
+        counted = together(map(job, range(0, len(drafts), _JOB)))
+        return map(_terms_of, drafts, titles, chain.from_iterable(counted))
+
+
+def _read_part(body: str) -> str:
+    return _WRAP.sub("", first_bytes(body.strip(), READ_BYTES))
+
+
+def _terms_of(draft: Draft, title: str, counted: Counted) -> Terms:
+    ids, counts, spans, simplified, narrow, title_end, chinese = counted
+    words, written = simplified.tobytes(), narrow.tobytes()
+    return Terms(
+        ids=ids.copy(),
+        counts=counts.copy(),
+        spans=spans.copy(),
+        words=words,
+        written=words if written == words else written,
+        title_end=title_end,
+        text=draft.text,
+        figures=draft.figures,
+        digest=hashlib.sha256(words).digest(),
+        title=title,
+        chinese=chinese,
+    )
 
 
 @kernel
@@ -82,7 +90,7 @@ def _read(
     lexicon: Lexicon,
     replaced: Longs,
     replacement: Longs,
-) -> list[tuple[Longs, Floats, Ints, Units, int, bool]]:
+) -> list[Counted]:
     """`count_terms` of each of the texts, which lie end to end."""
     counted = []
     for row in range(len(title_ends)):

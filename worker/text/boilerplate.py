@@ -85,7 +85,10 @@ class Boilerplate:
         """Takes known passages out, layer by layer, unless nothing would be left. Returns those cut."""
         changed, unread = set[Draft](), list(drafts)
         for layer in range(_LAYERS + 1):
-            surveyed, unread = zip(unread, survey([each.text for each in unread], self._known), strict=True), []
+            surveyed, unread = (
+                zip(unread, survey([each.text for each in unread], self._known), strict=True),
+                [],
+            )
             for draft, (anchors, cuts) in surveyed:
                 self._index.put(draft, anchors)
                 left, removed = split_off(draft.text, cuts) if cuts and layer < _LAYERS else ("", "")

@@ -6,13 +6,15 @@ import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, id_set, slot_of, table_size
 from worker.numeric.kernels import Floats, Ints, Longs, kernel
-from worker.text.characters import CLASS, DIGIT, HAN, LOWER, NARROW, character_table, units_of
+from worker.text.characters import CLASS, DIGIT, HAN, LOWER, NARROW, SIMPLIFIED, character_table, units_of
 from worker.text.regional_words import MAINLAND_WORDS
 from worker.text.terms import WORD_BREAK
 
 # The two lowest bits of a term's id give its kind.
 WORD, CHARACTER, PREFIX = 0, 1, 2
 KIND = 3
+
+Counted = tuple[Longs, Floats, Ints, Units, Units, int, bool]  # see `count_terms`
 
 _BREAK, _E, _I, _S, _U, _Y = map(ord, WORD_BREAK + "eisuy")
 _PREFIX_LETTERS = 5
@@ -61,8 +63,8 @@ def _singular(word: Units, size: int) -> int:
 @kernel
 def count_terms(
     text: Units, lengths: Ints, title_end: int, table: Units, replaced: Longs, replacement: Longs
-) -> tuple[Longs, Floats, Ints, Units, int, bool]:
-    """A text's `ids`, `counts`, `spans`, `written`, `title_end` and `chinese`, as Terms describes them.
+) -> Counted:
+    """A text's `ids`, `counts`, `spans`, `words`, `written`, `title_end` and `chinese`, as in Terms.
 
     `lengths` are its words', and the last two arguments are from `replacements`.
     """
@@ -120,4 +122,7 @@ def count_terms(
             distinct += is_new
             counts[places[at]] += _TITLE_WEIGHT if start < title_end else 1.0
     chinese = 4 * all_han > letters  # one Chinese character says about as much as three letters
-    return ids[:distinct], counts[:distinct], spans[:distinct], written[:used], title_used, chinese
+    words = np.empty(used, np.uint16)
+    for i in range(used):
+        words[i] = table[SIMPLIFIED, written[i]]
+    return ids[:distinct], counts[:distinct], spans[:distinct], words, written[:used], title_used, chinese

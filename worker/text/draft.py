@@ -13,10 +13,9 @@ from worker.text.plain import opening, without_markup
 from worker.text.terms import EDGE
 
 _TITLE_CHARACTERS = 300
-_INVISIBLE = re.compile(
-    r"[\0-\x08\r\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff]"
-)
+_INVISIBLE = r"\0-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\udfff\ufeff"
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+_ODD = re.compile(f"[{_INVISIBLE}{''.join(_LIGATURES)}]")
 _SENTENCE = re.compile(r"(?:[^。.\n\x02]|\.(?=\d))++[。.]?")
 _NUMBER = re.compile(r"[-+−]?\d[\d.,]*")
 
@@ -51,9 +50,5 @@ def draft_of(document: Document) -> Draft:
 
 def _visible(text: str) -> str:
     """Without invisible characters, and with accents and ligatures in their usual form."""
-    text = _INVISIBLE.sub("", text)
-    if text.isascii():
-        return text
-    for ligature, letters in _LIGATURES.items():
-        text = text.replace(ligature, letters)
+    text = _ODD.sub(lambda odd: _LIGATURES.get(odd[0], ""), text.replace("\r", ""))
     return unicodedata.normalize("NFC", text)

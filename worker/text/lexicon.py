@@ -75,7 +75,7 @@ def may_hold(sieve: Units, key: int) -> np.uint64:
 @kernel
 def _weigh_singles(slots: Longs, weights: Floats, singles: Floats) -> None:
     for unit in range(len(singles)):
-        singles[unit] = weights[slot_of(slots, finished(extended(EMPTY_HASH, np.uint16(unit))))]
+        singles[unit] = weights[slot_of(slots, finished(extended(EMPTY_HASH, unit)))]
 
 
 @functools.lru_cache(10_000)

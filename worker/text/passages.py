@@ -8,7 +8,18 @@ from worker.numeric.hash_tables import Units, slot_of
 from worker.numeric.kernels import Longs, kernel
 from worker.text.characters import text_of, units_of
 from worker.text.terms import EDGE
-from worker.text.tokens import BREAK, CUT, EDGE_FORM, FORM, SENTENCE, SIZE, body_start, over_texts, phrase_hash, read_tokens
+from worker.text.tokens import (
+    BREAK,
+    CUT,
+    EDGE_FORM,
+    FORM,
+    SENTENCE,
+    SIZE,
+    body_start,
+    over_texts,
+    phrase_hash,
+    read_tokens,
+)
 
 SHINGLE = 6  # tokens
 LONG = 45  # letters, or 15 Chinese characters. Texts share shorter phrases by chance, except at their edges

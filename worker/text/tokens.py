@@ -12,7 +12,7 @@ import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished
 from worker.numeric.kernels import Longs, kernel
-from worker.numeric.threads import Result, over_rows
+from worker.numeric.threads import Result, together
 from worker.text.characters import CLASS, DIGIT, HAN, LETTER, LOOSE, NARROW, OTHER, character_table, units_of
 from worker.text.terms import EDGE, joined
 
@@ -28,7 +28,7 @@ INITIAL = 6  # its first unit
 EDGE_FORM, NUMBER_FORM = 1, 2
 NO_BREAK, CLAUSE, BRACKET, SENTENCE = range(4)
 
-_BATCH = 50  # texts that are worth a thread
+_BATCH = 32  # texts that are worth a thread
 _EDGE, _SPACE, _DOT = map(ord, EDGE + " .")
 _TELLING_LETTERS = 5  # most function words are shorter, in any language. In Chinese, any pair may be a word
 
@@ -62,12 +62,9 @@ def tokens_of(text: str) -> Longs:
 
 def over_texts(function: Callable[..., Result], texts: Sequence[str], *arguments: Any) -> list[Result]:
     """Calls a kernel for batches of texts, on all cores, as `function(units, starts, table, roles, …)`."""
-
-    def batch(first: int, last: int) -> Result:
-        units, starts = joined(list(map(units_of, texts[first:last])))
-        return function(units, starts, character_table(), mark_roles(), *arguments)
-
-    return over_rows(batch, len(texts), least=_BATCH) if texts else []
+    batches = (joined(list(map(units_of, texts[at : at + _BATCH]))) for at in range(0, len(texts), _BATCH))
+    rest = character_table(), mark_roles(), *arguments
+    return together(functools.partial(function, *batch, *rest) for batch in batches)
 
 
 @kernel

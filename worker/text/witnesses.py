@@ -111,18 +111,20 @@ def _weigh(tokens: Longs, starts: Longs, anchored: Flags, most: int) -> tuple[Lo
     own words that each other text has; and the share of the common words that texts also use as their own.
     """
     w, slots = len(starts) - 1, np.zeros(table_size(2 * len(tokens)), np.int64)
-    counts = np.zeros(len(slots), np.int16)
     holders, owners = np.zeros(len(slots), np.int16), np.zeros(len(slots), np.int16)  # a bit for each text
-    places = np.empty((len(tokens), 2), np.int64)  # the slots of each token's word and shingle
+    counts = np.zeros(len(slots), np.int8)
+    places = np.empty((len(tokens), 2), np.int64)  # each token's word and shingle, and then their slots
+    for at in range(len(tokens)):
+        places[at, 0], places[at, 1] = tokens[at, WORD], shingle_at(tokens, at)
     for text in range(w):
         for at in range(starts[text], starts[text + 1]):
             for column in range(2):
-                key = shingle_at(tokens, at) if column else tokens[at, WORD]
-                slot = places[at, column] = slot_of(slots, key) if key else -1
-                if key and not holders[slot] >> text & 1:
-                    slots[slot] = key
-                    counts[slot] += 1
-                    holders[slot] |= 1 << text
+                key = places[at, column]
+                slot = np.uint64(slot_of(slots, key))
+                bit = (key != 0) << text
+                slots[slot], places[at, column] = key, np.int64(slot) if key else -1
+                counts[slot] += bit & ~holders[slot] != 0
+                holders[slot] |= bit
 
     common, own, likeness = np.empty(len(tokens), np.int64), np.zeros(w, np.int64), np.zeros((w, w))
     found = asked = echoes = 0

@@ -1,6 +1,7 @@
 """Frozen records that cross the layers. Those from `Cluster` on are the published JSON, field for field."""
 
-from datetime import UTC, datetime
+from datetime import datetime
+from time import gmtime, strftime
 from typing import Literal, Self
 
 from msgspec import Struct, field
@@ -20,7 +21,7 @@ _MOST_HALF_LIVES = 1000  # any more would overflow
 
 def iso_time(seconds: float) -> str:
     """A Unix time as messages give it."""
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(seconds))
 
 
 class Document(Struct, frozen=True, omit_defaults=True):

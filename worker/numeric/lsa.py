@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.numeric.kernels import Doubles, Floats, Longs
-from worker.numeric.sparse import compact
+from worker.numeric.sparse import compact, product
 
 DIMENSIONS = 64
 
@@ -18,23 +18,25 @@ class Axes(NamedTuple):
     """
 
     columns: Longs  # (c,) those that the matrix uses
-    directions: Floats  # (c, 64)
+    basis: Floats  # (c, 64) it spans the directions
+    turn: Floats  # (64, 64) from the basis to the directions
 
     def project(self, rows: csr_array) -> Floats:
         """Any rows (n, columns) along these directions (n, 64)."""
-        return np.asarray(rows[:, self.columns] @ self.directions)
+        return product(rows[:, self.columns], self.basis) @ self.turn
 
 
 def lsa(matrix: csr_array, guess: Floats | None = None, seed: int = 0) -> tuple[Axes, Floats]:
     """The matrix's axes, and its rows along them (n, 64). A like matrix's rows, as a `guess`, save a pass."""
     used, columns = compact(matrix)
+    flipped = used.T.tocsr()
     if guess is None:
         noise = np.random.default_rng(seed).standard_normal((matrix.shape[0], DIMENSIONS), np.float32)
-        guess = used @ (used.T @ noise)
-    directions = used.T @ _orthonormal(guess)
-    rows = used @ directions
+        guess = product(used, product(flipped, noise))
+    basis = product(flipped, _orthonormal(guess))
+    rows = product(used, basis)
     turn = _principal(rows)[1]
-    return Axes(columns, directions @ turn), rows @ turn
+    return Axes(columns, basis, turn), rows @ turn
 
 
 def unit_rows(vectors: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Arithmetic on sparse rows. The kernels do what SciPy cannot, or does five times more slowly."""
+"""Arithmetic on sparse rows. The kernels do what SciPy cannot, or does several times more slowly."""
 
 from typing import Any, TypeVar
 
@@ -8,8 +8,10 @@ from scipy.sparse import csr_array, vstack
 
 from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel
 from worker.numeric.largest import largest
+from worker.numeric.threads import over_rows
 
 MOST_DENSE = 2**25  # entries of a sparse matrix made dense. Past this the emptiest columns are left out
+_JOB_PRODUCTS = 1_000_000  # fewer are not worth another thread
 
 Sparse = tuple[Floats, Ints, Ints]
 Rows = TypeVar("Rows", NDArray[Any], csr_array)
@@ -74,6 +76,26 @@ def strongest(matrix: csr_array, weights: Floats, count: int) -> csr_array:
     found = places >= 0
     rows = (values[found], columns.take((places + starts[:-1, None])[found]), row_starts(found.sum(axis=1)))
     return unit(csr_array(rows, shape=matrix.shape))
+
+
+def product(matrix: csr_array, dense: Floats) -> Floats:
+    """`matrix @ dense`, on all cores."""
+    result, dense = np.empty((matrix.shape[0], dense.shape[1]), np.float32), np.ascontiguousarray(dense)
+    least = 1 + _JOB_PRODUCTS * len(result) // (1 + matrix.nnz * dense.shape[1])
+    over_rows(_multiply, len(result), parts(matrix), dense, result, least=least)
+    return result
+
+
+@kernel
+def _multiply(first: int, last: int, rows: Sparse, dense: Floats, result: Floats) -> None:
+    data, columns, starts = rows
+    for row in range(np.uint64(first), np.uint64(last)):
+        for i in range(result.shape[1]):
+            result[row, i] = 0
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + np.uint64(1)])):
+            column, value = np.uint32(columns[entry]), data[entry]
+            for i in range(result.shape[1]):
+                result[row, i] += value * dense[column, i]
 
 
 def by_class(matrix: csr_array, labels: Ints, classes: int, weights: Floats | None = None) -> csr_array:

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from worker.numeric.kernels import Floats, Ints, Longs
 from worker.numeric.labels import no_labels
 from worker.numeric.numbering import Numbering
-from worker.numeric.sparse import class_means, compact, lengths, parts, row_starts, unit, weigh
+from worker.numeric.sparse import MOST_DENSE, class_means, compact, lengths, parts, product, row_starts, unit, weigh
 from worker.text.terms import Terms
 from worker.topics.represent import Space
 from worker.topics.vocabulary import tf_rows
@@ -27,14 +27,14 @@ class Profiles:
 
     def __init__(self, ids: Longs, weights: Floats, means: csr_array) -> None:
         self._means, self._needed = means, _FIT * lengths(means)
+        centroids, kept = compact(unit(means), MOST_DENSE // max(means.shape[0], 1))
+        self._ids, self._all_weights = ids, weights
         # Column 0 stands for all unknown terms.
         self._columns = Numbering()
-        self._columns.add(ids)
-        self._weights = np.append(weights.sum() / max(len(weights), 1), weights)
-        data, columns, starts = parts(unit(means))
-        self._by_term = csr_array(
-            (data, columns + 1, starts), shape=(len(starts) - 1, len(ids) + 1)
-        ).T.tocsr()
+        self._columns.add(ids[kept])
+        self._weights = np.append(weights.sum() / max(len(weights), 1), weights[kept])
+        self._by_term = np.zeros((len(kept) + 1, means.shape[0]), np.float32)
+        centroids.T.toarray(out=self._by_term[1:])
 
     @classmethod
     def of(cls, space: Space, labels: Ints) -> Self:
@@ -52,9 +52,9 @@ class Profiles:
         result = []
         for start, end in pairwise(starts):
             best = start + np.argpartition(-values[start:end], min(terms, end - start) - 1)[:terms]
-            rounded = np.array([self._weights[columns[best] + 1], values[best]], np.float64).round(4)
+            rounded = np.array([self._all_weights[columns[best]], values[best]], np.float64).round(4)
             result.append(
-                list(zip(self._columns.keys[columns[best]].tolist(), *rounded.tolist(), strict=True))
+                list(zip(self._ids[columns[best]].tolist(), *rounded.tolist(), strict=True))
             )
         return result
 
@@ -64,7 +64,7 @@ class Profiles:
             return no_labels(len(texts)), np.zeros(len(texts), np.float32)
         rows = tf_rows(texts, lambda ids: self._columns.find(ids) + 1)
         tfidf = weigh(csr_array(rows, shape=(len(texts), len(self._weights))), self._weights)
-        cosines = (tfidf @ self._by_term).toarray()
+        cosines = product(tfidf, self._by_term)
         labels, best = cosines.argmax(axis=1).astype(np.int32), cosines.max(axis=1)
         fits = best > self._needed[labels]
         shares = 1 / np.maximum(((cosines / (best[:, None] + 1e-20)) ** _SHARPNESS).sum(axis=1), 1)

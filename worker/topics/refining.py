@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from worker.numeric.kernels import Flags, Floats, Ints, kernel
-from worker.numeric.sparse import MOST_DENSE, Sparse, by_class, compact, parts
+from worker.numeric.sparse import MOST_DENSE, Sparse, by_class, compact, parts, product
 from worker.numeric.threads import over_rows
 
 _SMOOTHING = 1.2  # the window's own term distribution, in units of an average topic's mass
@@ -29,9 +29,9 @@ def refine(
     masses = by_class(tfidf, labels, k).T.toarray(order="C")
     masses += (masses @ np.full(k, _SMOOTHING / k, np.float32))[:, None]
     for _ in range(rounds):
-        texts, held, votes = tfidf[rows], beliefs[rows], p[rows] @ beliefs
+        texts, held, votes = tfidf[rows], beliefs[rows], product(p[rows], beliefs)
         lengths = texts.sum(axis=1)[:, None] + 1e-20
-        evidence = texts @ np.log(masses)
+        evidence = product(texts, np.log(masses))
         over_rows(_leave_out, len(rows), parts(texts), masses, held, evidence)
         odds = _SHARPNESS * (
             evidence / lengths - np.log(np.ones(len(masses), np.float32) @ masses - lengths * held + 1e-6)

@@ -7,7 +7,8 @@
 --       3 the mirror group's name   4 '1' to create that group
 --       5 the cursor                6 its position
 --       7 the first input entry that the worker still needs
---       8 the writes, packed: each is its key's number, its count of words, and each word after its length
+--       8 the writes, packed: each is its key's number, its count of further words, its command and those words.
+--         A command or a word comes after its length
 local group, cursor, position, keep_from = ARGV[3], ARGV[5], ARGV[6], ARGV[7]
 
 -- Some proxies insist that each call spells out its command and its key, so commit.py writes a line here for
@@ -37,9 +38,10 @@ local writes, at = {}, 1
 while at <= #ARGV[8] do
   local key, count, name
   key, count, name, at = struct.unpack('>I4I4I4c0', ARGV[8], at)
-  local words = {}
-  for i = 1, count - 1 do words[i], at = struct.unpack('>I4c0', ARGV[8], at) end
-  local refusal = denied(name, KEYS[key], unpack(words))
+  local words = { struct.unpack('>' .. string.rep('I4c0', count), ARGV[8], at) }
+  at = table.remove(words)
+  -- Permission depends only on the command and the key, so any words will do that are enough for it.
+  local refusal = denied(name, KEYS[key], '', '', '')
   if refusal then return refusal end
   writes[#writes + 1] = { keys[key][name], words }
 end

@@ -29,7 +29,7 @@ class CommitScript:
         """Each write is a command's name, its one key, and its other words."""
         packed = []
         for name, key, *words in writes:
-            packed.append(struct.pack(">II", self._numbers[str(key)], 1 + len(words)))
+            packed.append(struct.pack(">II", self._numbers[str(key)], len(words)))
             for word in (name, *words):
                 data = word if isinstance(word, bytes) else str(word).encode()
                 packed += (len(data).to_bytes(4), data)

@@ -23,6 +23,7 @@ from worker.service.engine_process.messages import Done, Failed, Ready
 
 # Small feeds come in numbers, and their spare memory adds up. A large one would only have to fetch it again.
 _SMALL_WINDOW = 1000
+_SWITCH_SECONDS = 0.0001  # during a window, an arrival waits so long for the GIL after each of its kernels
 _COLLECTION_OBJECTS = 20_000  # an engine makes few cycles, and each search for them holds up arrivals
 
 
@@ -107,7 +108,7 @@ def main(pipe: Connection, start: Callable[[], Clusterer], container: Container)
             OSError
         ):  # if the kernel must kill for memory, let it not be the process with the leases
             Path("/proc/self/oom_score_adj").write_text("1000")
-        sys.setswitchinterval(0.001)
+        sys.setswitchinterval(_SWITCH_SECONDS)
         _Responder(pipe).serve(start, container)
     finally:
         os._exit(0)  # a fork must never return into the template's loop

@@ -40,7 +40,8 @@ class Cabinet:
         self._orders += len(clippings)
         first = len(self.rows)
         self._shelve(clippings)
-        for each, echo in zip(clippings, self.grouping.kinship.shelves.echo[first:].tolist(), strict=False):
+        echoes = self.grouping.kinship.shelves.echo[first : len(self.rows)].tolist()
+        for each, echo in zip(clippings, echoes, strict=True):
             each.echo = 1.0 if is_formula(cast(Terms, each.text), echo) else min(each.echo, round(echo, 2))
         self.give_meanings(clippings)
 

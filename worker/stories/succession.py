@@ -1,15 +1,15 @@
 """Which of the groups that a window has changed carry which story ids on."""
 
 import hashlib
+import string
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from worker.stories.clippings import Clipping, Folder
 
-_ID_DIGITS = 10  # in base 36; a million stories share an id about once in 7,000 feeds
+_DIGITS = string.digits + string.ascii_lowercase
+_POWERS = [36**place for place in range(10)]  # a million stories share an id about once in 7,000 feeds
 
 
 class Heir(NamedTuple):
@@ -24,7 +24,7 @@ class Heir(NamedTuple):
 def new_story_id(key: str, time: float) -> str:
     """Made of a document and a moment, and not of a count, so it is new even if Redis has forgotten all."""
     number = int.from_bytes(hashlib.sha256(f"{key} {time!r}".encode()).digest()[:8])
-    return "s" + np.base_repr(number % 36**_ID_DIGITS, 36).lower().rjust(_ID_DIGITS, "0")
+    return "s" + "".join([_DIGITS[number // power % 36] for power in _POWERS])
 
 
 def heirs_of(

@@ -22,6 +22,10 @@ from worker.topics.surges import FRESH_SECONDS
 from worker.topics.tracker import Members, Topics
 
 
+def step(topics, members, now):
+    return topics.step(members, topics.represent(members.texts, Stopwatch()), now, Stopwatch())
+
+
 class Feed:
     def __init__(self, k=None):
         self.texts, self.topics, self.known = Texts(ClusterSettings()), Topics(k), {}
@@ -31,7 +35,7 @@ class Feed:
         times = [self.known.setdefault(each.id, now) for each in reports]
         keys = [each.id for each in reports]
         numbers = np.unique(stories or range(len(keys)), return_inverse=True)[1].astype(np.int32)
-        return self.topics.step(Members(keys, reports, self.texts.review(keys), numbers, times), now)
+        return step(self.topics, Members(keys, reports, self.texts.review(keys), numbers, times), now)
 
 
 def titled(reports):
@@ -45,11 +49,11 @@ def test_whatever_comes_and_goes_each_story_has_one_topic_and_each_topic_its_mem
     feed, waiting = Feed(rng.choice([None, 3])), mixture(seed, port=90, rail=60, storm=10)
     waiting += [Document(f"copy-{i}", text=rng.choice([waiting[0].text, "央行降准", "!"])) for i in range(20)]
     rng.shuffle(waiting)
-    for step in range(10):
+    for number in range(10):
         count = rng.choice([0, 1, 2, 40])
         window, waiting = [each for each in window if rng.random() > 0.02] + waiting[:count], waiting[count:]
         stories = [rng.randrange(4) if rng.random() < 0.1 else 4 + row for row in range(len(window))]
-        result = feed.step(window, step, stories)
+        result = feed.step(window, number, stories)
         assert len(set(zip(stories, result.ids, strict=True))) == len(set(stories))
         assert {each.id: each.size for each in result.clusters} == Counter(filter(None, result.ids))
         assert np.isfinite(result.points).all()
@@ -195,5 +199,5 @@ def test_meanings_are_carried_and_join_texts_that_share_no_word():
     terms = [replace(text, meaning=meaning) for text, meaning in zip(texts.terms, meanings, strict=True)]
     for n in (170, 180, 179):
         own = np.arange(n, dtype=np.int32)
-        window = topics.step(Members(keys[:n], reports[:n], Reviewed(terms[:n], own), own, [0.0] * n), 0.0)
+        window = step(topics, Members(keys[:n], reports[:n], Reviewed(terms[:n], own), own, [0.0] * n), 0.0)
         assert len(set(zip(names, window.ids, strict=False))) == len(window.clusters) == 2

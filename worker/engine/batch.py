@@ -21,7 +21,7 @@ def cluster_documents(documents: Sequence[Document], settings: ClusterSettings) 
 
 @contextmanager
 def _without_collections() -> Iterator[None]:
-    """A window leaves next to no garbage in cycles, and each search for some reads the caller's whole heap."""
+    """A window leaves little garbage in cycles, and a search for it reads the caller's whole heap."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

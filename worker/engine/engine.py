@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from worker.engine.protocol import Outcome, Received, Remembered
 from worker.engine.recollection import recall, recollection
 from worker.model import Assignment, Document, Metrics, Placement, Window
 from worker.numeric.kernels import all_cores
+from worker.numeric.threads import beside
 from worker.settings import ClusterSettings
 from worker.stories.clippings import Clipping
 from worker.stories.registry import REMEMBERED, Incoming, Stories
@@ -90,20 +92,20 @@ class Engine:
         texts = self._texts.review(keys)
         watch.lap("reprints")
         unknown = self._incoming([key for key in keys if not self._stories.knows(key)])
-        clippings, numbers = self._stories.regroup(keys, texts, unknown, withdrawn, now, room or REMEMBERED)
+        regroup = partial(self._stories.regroup, keys, texts, unknown, withdrawn, now, room or REMEMBERED)
+        grouped, space = beside(regroup, partial(self._topics.represent, texts, watch))
+        clippings, numbers = grouped
         documents = [self._received[key].document for key in keys]
         members = Members(keys, documents, texts, numbers, [each.time for each in clippings])
-        watch.lap("stories")
-        topics = self._topics.step(members, now)
-        watch.lap("topics")
-        watch.stages["stories"] += watch.stages.pop("topics") - sum(topics.stages.values())
+        watch.lap("stories")  # as far as they outlasted the stages beside them
+        topics = self._topics.step(members, space, now, watch)
 
         placements = self._placements(members, clippings, topics)
         before = [(old, each) for each in placements if (old := self._placed.get(each.id))]
         self._remember(placements)
         stories = self._stories.describe(self._topic_of, now)
         watch.lap("labels")
-        stages, n = watch.stages | topics.stages, max(len(keys), 1)
+        stages, n = watch.stages, max(len(keys), 1)
         metrics = Metrics(
             documents=len(placements),
             clusters=len(topics.clusters),

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from worker.numeric.kernels import THREADS
 
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 
 @functools.cache
@@ -21,17 +22,27 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
+def _hand_over(job: Callable[[], Result]) -> Future[Result]:
+    """With one core nobody takes it, and it waits to be canceled."""
+    return _helpers().submit(job) if THREADS > 1 else Future()
+
+
+def beside(other: Callable[[], Other], own: Callable[[], Result]) -> tuple[Other, Result]:
+    """Runs `own` in this thread, and `other` on another core, or else after it."""
+    jobs: list[Callable[[], Any]] = [other, own]
+    first, second = together(jobs)
+    return first, second
+
+
 def together(jobs: Iterable[Callable[[], Result]]) -> list[Result]:
     """Runs the jobs on all cores. The first ones begin while `jobs` is still making the rest.
 
     The caller then works from the last job backwards, so it never waits for a thread to wake.
     """
-    if THREADS == 1:
-        return [job() for job in jobs]
     calls: list[Callable[[], Result]] = []
     handed: list[Future[Result]] = []
     for job in jobs:
-        handed += map(_helpers().submit, calls[-1:])
+        handed += map(_hand_over, calls[-1:])
         calls.append(job)
     own = [job() for job in calls[-1:]]
     while handed and handed[-1].cancel():

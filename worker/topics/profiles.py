@@ -10,7 +10,17 @@ from scipy.sparse import csr_array
 from worker.numeric.kernels import Floats, Ints, Longs
 from worker.numeric.labels import no_labels
 from worker.numeric.numbering import Numbering
-from worker.numeric.sparse import MOST_DENSE, class_means, compact, lengths, parts, product, row_starts, unit, weigh
+from worker.numeric.sparse import (
+    MOST_DENSE,
+    class_means,
+    compact,
+    lengths,
+    parts,
+    product,
+    row_starts,
+    unit,
+    weigh,
+)
 from worker.text.terms import Terms
 from worker.topics.represent import Space
 from worker.topics.vocabulary import tf_rows
@@ -53,9 +63,7 @@ class Profiles:
         for start, end in pairwise(starts):
             best = start + np.argpartition(-values[start:end], min(terms, end - start) - 1)[:terms]
             rounded = np.array([self._all_weights[columns[best]], values[best]], np.float64).round(4)
-            result.append(
-                list(zip(self._ids[columns[best]].tolist(), *rounded.tolist(), strict=True))
-            )
+            result.append(list(zip(self._ids[columns[best]].tolist(), *rounded.tolist(), strict=True)))
         return result
 
     def assign(self, texts: Sequence[Terms]) -> tuple[Ints, Floats]:

@@ -43,12 +43,11 @@ class TopicWindow(NamedTuple):
     points: Floats  # (n, 2) the map
     events: list[Event]
     quality: float
-    stages: dict[str, float]  # seconds
     renew_at: float | None  # when time alone will outdate it
 
 
 class Topics:
-    """`assign` may run in one thread while `step` runs in another. After a failed `step`, call `restore`."""
+    """For each window call `represent`, then `step`. `assign` may run meanwhile, in another thread."""
 
     def __init__(self, count: int | None) -> None:
         self._count = count
@@ -60,7 +59,8 @@ class Topics:
         documents = [Document(str(i), text=f"a{i % 7} b{i % 11} c{i % 23}") for i in range(40)]
         keys, stories = [each.id for each in documents], np.arange(len(documents), dtype=np.int32)
         texts = review_documents(documents, ClusterSettings())
-        Topics(None).step(Members(keys, documents, texts, stories, [0.0] * len(keys)), 0.0)
+        members, topics = Members(keys, documents, texts, stories, [0.0] * len(keys)), Topics(None)
+        topics.step(members, topics.represent(texts, Stopwatch()), 0.0, Stopwatch())
         load_grid()
 
     def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
@@ -90,19 +90,24 @@ class Topics:
         return list(zip(_ids(last.memory, labels), confidence.tolist(), strict=True))
 
     @all_cores()
-    def step(self, members: Members, now: float) -> TopicWindow:
-        """Clusters the next window, starting from the last."""
-        last, watch = self._settled, Stopwatch()
-        if not members.keys:
+    def represent(self, texts: Reviewed, watch: Stopwatch) -> Space | None:
+        """Begins the next window, which needs no stories yet. None if it is empty."""
+        return represent(texts, self._space, watch) if texts.terms else None
+
+    @all_cores()
+    def step(self, members: Members, space: Space | None, now: float, watch: Stopwatch) -> TopicWindow:
+        """Clusters the window that `represent` began, starting from the last."""
+        last = self._settled
+        if space is None:
             self.restore(msgspec.json.encode(replace(last.memory, topics=[], wear=1.0)), [])
             events = [Event("closed", [topic.id], []) for topic in last.memory.topics]
-            return TopicWindow([], [], *Partition.blank(0)[1:], events, 0.0, {}, None)
+            return TopicWindow([], [], *Partition.blank(0)[1:], events, 0.0, None)
         # A correction has a new key. It may be about something else, so it starts afresh.
         names = members.keys if self._space else [each.id for each in members.documents]
         earlier = np.fromiter(map(self._rows.get, names, repeat(-1)), np.int32, len(names))
         self._rows, self._arrived = dict(zip(members.keys, count())), np.append(self._arrived, now)[earlier]
 
-        space = self._space = represent(members.texts, self._space, watch)
+        self._space = space
         settled, events = settle(last, earlier, space, members.stories, self._count, iso_time(now), watch)
         watch.lap("kmeans")
         memory, renew_at = self._measured(settled, space, earlier, now)
@@ -115,9 +120,7 @@ class Topics:
         clusters.sort(key=lambda cluster: (-cluster.size, len(cluster.id), cluster.id))
         labels, confidence, points = settled.parts
         ids = _ids(memory, labels)
-        return TopicWindow(
-            clusters, ids, confidence, points, events, settled.quality or 0.0, watch.stages, renew_at
-        )
+        return TopicWindow(clusters, ids, confidence, points, events, settled.quality or 0.0, renew_at)
 
     def _measured(
         self, settled: Settled, space: Space, earlier: Ints, now: float

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from statistics import median
 
 from worker.text.credits import between_credits
@@ -50,7 +49,7 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
     def is_full(line: str) -> bool:
         return abs(len(line) - width) <= _RAGGED * width and not line.rstrip().endswith(_STOPS)
 
-    wrapped = width >= _NARROWEST and _WRAPPED_LINES in accumulate(map(is_full, lines))
+    wrapped = width >= _NARROWEST and sum(map(is_full, lines)) >= _WRAPPED_LINES
     joined = ""
     for line in lines:
         if wrapped and is_full(line):

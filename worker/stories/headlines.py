@@ -18,6 +18,7 @@ from worker.stories.sketches import (
 )
 from worker.text.characters import normalise
 from worker.text.counting import KIND, WORD
+from worker.text.credits import has_byline
 from worker.text.phrases import whole_phrases
 from worker.text.terms import Terms
 
@@ -26,7 +27,7 @@ _RENAMING_GROWTH = 1.3  # keywords are chosen again when a story has grown by th
 # A report's say in what is typical of its story halves in so long, and after so many later reports.
 _HALF_LIFE_SECONDS, _HALF_LIFE_REPORTS, _LEAST_SAY = 12 * 3600, 8, 0.05
 _STALE_SHARE = 0.4  # of its score, which is all that a much older report keeps
-_CUT_SHORT = 0.7  # see `_printable`
+_FLAWED, _HEADLINE_BYTES = 0.7, 100  # see `_printable`; in UTF-8, Chinese and English measure about alike
 _CLEAR_GAIN = 1.25  # a headline stays until another scores this many times as much
 
 
@@ -62,8 +63,10 @@ class Labeller:
 
 
 def _printable(clipping: Clipping) -> float:
-    """Less than 1 for opening words that were cut short, which stand in for a missing title."""
-    return _CUT_SHORT if clipping.title.endswith("…") else 1.0
+    """Less than 1 for opening words that stand in badly for a title: long, cut short, or with a byline."""
+    title = clipping.title
+    flaws = title.endswith("…") + has_byline(title)
+    return float(_FLAWED**flaws * min(1, _HEADLINE_BYTES / (len(title.encode(errors="replace")) + 1)) ** 0.5)
 
 
 def drop_unsupported_keywords(folder: Folder) -> None:

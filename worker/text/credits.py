@@ -36,6 +36,7 @@ _BYLINE = re.compile(
     rf" ?(?:{_HAN}{{2}})?报[道导]"
     rf"|{_ROLE} ?:[^\n。]{{1,20}}$"
 )
+_NAMED_ROLE = re.compile(rf"(?:{_ROLES}|記者|編輯|來源)[ :：/]")
 _ENGLISH = re.compile(
     r"\A\s*(?:By [A-Z][\w.'-]+(?: (?:and )?[A-Z][\w.'-]+){1,5}(?:,[^\n]{0,40})?\n\s*)?"
     r"(?:[A-Z][\w .,/'-]{1,40}? ?\([A-Z][\w .]{1,24}\) ?[-–—:]{1,2} "
@@ -50,7 +51,8 @@ _OPENING = re.compile(
     r"|[\[【]?(?:原?标题|正文)[:】\]])[ :,]*)+"
 )
 _INNER = re.compile(
-    rf"{_DATELINE.pattern}|{_BYLINE.pattern}|{_OUTLET}?记者(?: {_HAN}{{2,3}})+(?= )|本文转自[^;]{{1,20}};"
+    rf"据?(?:{_DATELINE.pattern})|{_BYLINE.pattern}|{_OUTLET}?记者(?: {_HAN}{{2,3}})+(?= )"
+    r"|本文转自[^;]{1,20};"
 )
 
 
@@ -83,6 +85,11 @@ def without_credits(text: str) -> str:
         if marked_start:
             text = _without(pattern, text, 0, head)
     return text
+
+
+def has_byline(line: str) -> bool:
+    """Whether a role has a name after it. Where the name runs on into the text, it cannot be cut out."""
+    return bool(_NAMED_ROLE.search(line))
 
 
 def between_credits(line: str) -> list[str]:

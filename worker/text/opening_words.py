@@ -12,9 +12,11 @@ _LEAST_SHOWN = 12  # characters. A shorter sentence says too little
 _NARROWEST, _RAGGED = 18, 0.15  # the full lines of a wrapped text: their least length, and how it varies
 _WRAPPED_LINES = 3  # full lines that stop in mid-sentence, which show that it was
 _LOOSE_MARKS = "，,、；;：:|●■◆【】 "  # which a credit or boilerplate leaves behind
-# Only in Chinese is the end of a sentence beyond doubt. A lead that opens on a date may touch its headline.
+# Only in Chinese is the end of a sentence beyond doubt. A lead that opens on a date or a source may touch
+# its headline.
 _SENTENCE_END = re.compile(
-    r"(?=[。 近当\d])(?:。|(?<=[！？]) |(?<![至于在到从自是年间\d\W])"
+    r"(?=[。 近当据\d])(?:。|(?<=[！？]) |(?<![根数依证占收，、])(?=据[^，。]{2,20}(?:消息|报道)，)"
+    r"|(?<![至于在到从自是年间\d\W])"
     r"(?=(?:近日|(?:当地时间)?(?:\d{4}年)?\d\d?月\d\d?日)，))"
 )
 _WIDE_GAP = re.compile(r"\s{4,}")

@@ -35,7 +35,7 @@ _NAMES = {
         datepublished datepublish timepublished publicationdate webpublicationdate
         发表时间 發表時間 发稿时间 發稿時間 發佈日期 发表日期 出版日期 releasedate releasetime
         postedat 发布时刻 *datetime *date *time *时间 *時間 *日期
-        dt ctime ptime createdat createdutc created createtime createdtime timestamp seendate""",
+        dt ctime ptime createdat createdutc created createtime createdtime creationdate timestamp seendate""",
     "source": """source 来源 來源 *source *来源 *來源 sourcename sourcetitle namesource publisher publication
         provider outlet medianame newspaper sitename feedtitle 媒体 媒體 媒体名称 媒體名稱 信息来源 来源网站
         发布者 發布者 发布机构 公众号 报纸 agency newssite 转载来源 src site sourcedomain domain""",

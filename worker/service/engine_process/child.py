@@ -4,7 +4,9 @@ import gc
 import os
 import sys
 import threading
+import time
 import traceback
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -23,6 +25,7 @@ from worker.service.engine_process.messages import Done, Failed, Ready
 
 # Small feeds come in numbers, and their spare memory adds up. A large one would only have to fetch it again.
 _SMALL_WINDOW = 1000
+_BATCH_SECONDS = 0.25  # that reads may take together, at the last one's pace
 _SWITCH_SECONDS = 0.0001  # during a window, an arrival waits so long for the GIL after each of its kernels
 _COLLECTION_OBJECTS = 20_000  # an engine makes few cycles, and each search for them holds up arrivals
 
@@ -35,6 +38,8 @@ class _Responder:
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe
         self._abridger = Abridger()
+        self._requests: deque[messages.Request] = deque()
+        self._pace = 0.0  # documents a second, in the last read
         self._sending = threading.Lock()
         self._quick = ThreadPoolExecutor(1)
         self._slow = ThreadPoolExecutor(1)
@@ -45,7 +50,8 @@ class _Responder:
         decode = msgspec.json.Decoder(messages.Request).decode
         with suppress(EOFError, OSError):
             while True:
-                self._quick.submit(self._guarded, self._answer, decode(self._pipe.recv_bytes()))
+                self._requests.append(decode(self._pipe.recv_bytes()))
+                self._quick.submit(self._guarded, self._answer)
 
     def _start(self, start: Callable[[], Clusterer], container: Container) -> None:
         try:
@@ -59,18 +65,37 @@ class _Responder:
         gc.set_threshold(_COLLECTION_OBJECTS)
         self._send(Ready())
 
-    def _answer(self, request: messages.Request) -> None:
-        assignments = []
+    def _answer(self) -> None:
+        """Answers the next request, unless `_read` has taken it along with an earlier one."""
+        if not self._requests:
+            return
+        request = self._requests.popleft()
         if isinstance(request, messages.Read):
-            self.engine.read(request.documents)
-            assignments = self.engine.assign(request.assign) if request.assign else []
-        elif isinstance(request, messages.Forget):
+            self._read(request)
+            return
+        if isinstance(request, messages.Forget):
             self.engine.forget(request.keys)
         elif isinstance(request, messages.Restore):
             self.engine.restore(request.remembered)
-        self._send(Done(assignments))
+        self._send(Done())
         if isinstance(request, messages.Recluster):
             self._slow.submit(self._guarded, self._recluster, request)
+
+    def _read(self, first: messages.Read) -> None:
+        """Takes the reads that wait behind it too, since a large batch costs less for each document."""
+        reads, documents, started = [first], dict(first.documents), time.perf_counter()
+        while self._requests and isinstance(more := self._requests[0], messages.Read):
+            if len(documents) + len(more.documents) > self._pace * _BATCH_SECONDS:
+                break
+            self._requests.popleft()
+            reads.append(more)
+            documents |= more.documents
+        self.engine.read(documents)
+        keys = list(dict.fromkeys(key for each in reads for key in each.assign))
+        assignments = self.engine.assign(keys) if keys else []
+        self._pace = len(documents) / (time.perf_counter() - started)
+        for reply in (Done(assignments), *[Done()] * (len(reads) - 1)):
+            self._send(reply)
 
     def _recluster(self, request: messages.Recluster) -> None:
         outcome = self.engine.recluster(request.keys, request.now, request.withdrawn, request.room)

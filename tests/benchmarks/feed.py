@@ -15,7 +15,6 @@ from worker.demo.redis_server import PrivateServer
 from worker.store.keys import Keys
 
 ROUNDS = 5
-TARGET = 0.5
 
 BARE_LOOP = """
 import gzip, json, sys
@@ -55,7 +54,7 @@ def main():
     print(f"Sending zh-sohu, {count:,} documents, median of {ROUNDS} runs")
     for name, median in zip(commands, medians, strict=True):
         print(f"  {name:20}{median:6.2f} s{count / median:10,.0f} documents a second")
-    print(f"  feed is {bare / ours:.2f}x as fast; the target is {TARGET}x")
+    print(f"  feed is {bare / ours:.2f}x as fast")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,10 @@
 """Each interface beside the stock pipeline, on the same documents in the same run."""
 
+import functools
 import threading
 import time
 from importlib.util import find_spec
+from itertools import islice
 from statistics import median, quantiles
 
 from sklearn.metrics import adjusted_mutual_info_score
@@ -18,7 +20,7 @@ from worker.settings import ClusterSettings
 from worker.stories.registry import REMEMBERED
 
 WINDOW, STEP = 2000, 200
-ARRIVALS_PER_SECOND, ARRIVALS = 100, 2000
+ARRIVALS = {100: 2000, 10: 800}  # for each rate a second, the documents that are sent
 
 
 def _row(work, ours, theirs):
@@ -26,35 +28,35 @@ def _row(work, ours, theirs):
 
 
 def one_window(stock):
+    """Ours is timed before and after each peer, since a machine's speed drifts."""
     rows = corpus("zh-wire", SCORED_WINDOW)
     texts, labels = peers.texts_of(rows), [row["label"] for row in rows]
-    articles, settings = documents(rows), ClusterSettings(classes(rows))
-    window = worker.cluster(articles, settings)
-    ours = median_seconds(lambda: worker.cluster(articles, settings), 5)
-    runs = {"stock pipeline": timed(stock, texts, classes(rows))}
+    run = functools.partial(worker.cluster, documents(rows), ClusterSettings(classes(rows)))
+    rivals = {"stock pipeline": functools.partial(stock, texts, classes(rows))}
     if find_spec("bertopic"):
-        runs["BERTopic"] = timed(peers.bertopic(texts[-150:]), texts)
-    table = [("wirecluster", ami(rows, window), ours, "")]
-    for name, (seconds, found) in runs.items():
-        table.append((name, adjusted_mutual_info_score(labels, found), seconds, f"{seconds / ours:.1f}x"))
-    print_table(("zh-wire's scored window, from Python", "AMI", "seconds", "against ours"), table)
+        rivals["BERTopic"] = functools.partial(peers.bertopic(texts[-150:]), texts)
+    score, table = ami(rows, run()), []
+    for name, rival in rivals.items():
+        before = [timed(run)[0] for _ in range(5)]
+        seconds, found = timed(rival)
+        ours = median([*before, *(timed(run)[0] for _ in range(5))])
+        table.append((*_row(name, ours, seconds), score, adjusted_mutual_info_score(labels, found)))
+    print_table(("zh-wire from Python, beside", "our seconds", "theirs", "ratio", "our AMI", "theirs"), table)
 
 
 def through_redis(stock, name):
-    """Three fresh workers, each sent a whole window at once and then three steps."""
+    """Three fresh workers are each sent a whole window and then three steps. The peer runs after each."""
     rows = corpus(name, WINDOW + 3 * STEP)
-    bursts, steps = [], []
-    for _ in range(3):
+    bursts, steps, theirs = [], [], []
+    for start in range(0, 3 * STEP, STEP):
         with live() as feed:
             feed.start().ready()
             bursts.append(feed.publish(rows[:WINDOW]))
-            steps += [feed.publish(rows[start : start + STEP]) for start in range(WINDOW, len(rows), STEP)]
-    first, last = (
-        timed(stock, peers.texts_of(each), classes(rows))[0] for each in (rows[:WINDOW], rows[-WINDOW:])
-    )
-    return first, [
-        _row(f"2,000 new articles of {name}", median(bursts), first),
-        _row(f"a step of 200 of {name}", median(steps), last),
+            steps += [feed.publish(rows[at : at + STEP]) for at in range(WINDOW, len(rows), STEP)]
+        theirs.append(timed(stock, peers.texts_of(rows[start : start + WINDOW]), classes(rows))[0])
+    return median(theirs), [
+        _row(f"2,000 new articles of {name}", median(bursts), median(theirs)),
+        _row(f"a step of 200 of {name}", median(steps), median(theirs)),
     ]
 
 
@@ -78,32 +80,36 @@ def draining(stock_seconds):
     ]
 
 
-def arrivals():
-    """Once the stories remember all that they can."""
-    rows = corpus("zh-sohu", WINDOW + ARRIVALS)
+def _delays(feed, rows, rate):
+    """The milliseconds from each row's XADD to its arrival update, at so many a second."""
     sent, delays = {}, []
 
     def trickle():
         started = time.perf_counter()
-        for number, row in enumerate(rows[WINDOW:]):
-            time.sleep(max(0, started + number / ARRIVALS_PER_SECOND - time.perf_counter()))
+        for number, row in enumerate(rows):
+            time.sleep(max(0, started + number / rate - time.perf_counter()))
             sent[row["id"]] = time.perf_counter()
             feed.send([row])
 
+    threading.Thread(target=trickle).start()
+    for update in feed.updates():
+        if update.type == "arrival":
+            delays += [1000 * (time.perf_counter() - sent[each.id]) for each in update.assignments]
+        if len(delays) == len(rows):
+            break
+    return rate, len(rows), median(delays), quantiles(delays, n=100)[98]
+
+
+def arrivals():
+    """Once the stories remember all that they can."""
+    rows, older = iter(corpus("zh-sohu")), spliced(REMEMBERED)
     with live() as feed:
         running = feed.start().ready()
-        older = spliced(REMEMBERED)
         for start in range(0, len(older), 10_000):
             feed.publish(older[start : start + 10_000])
-        feed.publish(rows[:WINDOW])
-        threading.Thread(target=trickle).start()
-        for update in feed.updates():
-            if update.type == "arrival":
-                delays += [1000 * (time.perf_counter() - sent[each.id]) for each in update.assignments]
-            if len(delays) == ARRIVALS:
-                break
-        print(f"From XADD to the arrival update, at {ARRIVALS_PER_SECOND} documents a second:", end=" ")
-        print(f"median {median(delays):.1f} ms, 99th percentile {quantiles(delays, n=100)[98]:.1f} ms")
+        feed.publish(list(islice(rows, WINDOW)))
+        table = [_delays(feed, list(islice(rows, count)), rate) for rate, count in ARRIVALS.items()]
+        print_table(("arrivals a second", "documents", "median ms", "99th percentile"), table)
         print(f"Peak memory of all the worker's processes: {peak_megabytes(running)} MB\n")
 
 

@@ -10,7 +10,6 @@ from sklearn.metrics import adjusted_rand_score
 from tests.benchmarks.report import print_table
 from tests.support.data import ami, corpus, documents, in_time_order
 from tests.support.replay import NOW, clusters_of, replay
-from tests.support.reprints import reprint_scores
 from worker.engine.batch import cluster_documents
 from worker.engine.engine import Engine
 from worker.engine.protocol import Received, Remembered
@@ -181,8 +180,3 @@ def main():
     ]
     table = ((event, *new_subject(event, WINDOW + number * STEP)) for number, event in enumerate(events))
     print_table((f"{REPORTS} reports of", "in their cluster", "purity", "events, and their windows"), table)
-
-    print_table(
-        ("edited copies from", "recall", "precision", "with the corpus's own reprints"),
-        ((name, *reprint_scores(name)) for name in ("zh-wire", "zh-sohu", "en-bbc")),
-    )

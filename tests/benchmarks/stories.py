@@ -11,6 +11,7 @@ from unittest import mock
 import jieba
 
 from tests.benchmarks import refit
+from tests.benchmarks.lessons import lessons
 from tests.benchmarks.peers import texts_of
 from tests.benchmarks.report import median_seconds, print_table, timed
 from tests.support.data import STORY_CORPORA, STORY_WINDOW, corpus, data_path, dated_documents, in_time_order
@@ -52,10 +53,11 @@ def _followed(steps):
 
 
 def scored_windows():
-    peers, lessons, table = json.loads(data_path("corpora/story-peers.json").read_text()), refit.lessons(), []
+    peers, table = json.loads(data_path("corpora/story-peers.json").read_text()), []
+    studies = list(map(refit.study, lessons()))
     for name in STORY_CORPORA:
         rows = in_time_order(name)[:STORY_WINDOW]
-        unseen = refit.taught([each for each in lessons if each.corpus != name])
+        unseen = refit.taught([each for each in studies if each.lesson.corpus != name])
         with mock.patch("worker.stories.cabinet.fitted_judge", return_value=unseen):
             left_out = _window_f1(rows)
         streamed = _f1(rows, _followed(replay(dated_documents(rows))))

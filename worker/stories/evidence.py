@@ -1,184 +1,224 @@
 """What can be said for and against two groups of documents being one story."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from worker.numeric.kernels import Doubles, Floats, Ints, kernel
-from worker.stories.kinship import KIN, SAMPLE, Kinship, Shelves, offer
-from worker.stories.sketches import BUCKET_SHIFT, IS_NAME, weight_of
+from worker.numeric.kernels import Floats, Ints, kernel
+from worker.stories.crowding import MEASURES
+from worker.stories.kinship import KIN, PROFILE, SAMPLE, Kinship, Shelves
+from worker.stories.sketches import BUCKET_SHIFT, FULL_WEIGHT, IN_TITLE, IS_NAME, Packed, weight_of
 
-_CANDIDATES = 4  # for each group, the others to which it has most links
-# Below these, two groups share a theme at most, such as baseball or fraud, however few others they are like.
-_LEAST_COSINE = 0.15  # of their sums
-_LEAST_MEAN_COSINES = 0.05, 0.14  # of their documents: for headlines, and for longer texts
-_NAMED_SHARE = 0.2  # of the cosine. Headlines have the lower floor only if so much comes from names
-_HEADLINE_WORDS, _TEXT_WORDS = 10, 25
-# Two typhoons read alike. But each has a lead name, of this mean weight, that the other has this little of.
-_STRONG_LEAD, _RIVAL_LEAD = 0.15, 0.3
-_COHESION_POWER = 0.15  # at 0 loose groups would snowball, and at 0.5 large ones would never finish joining
-_GAP_DAYS = 2  # between linked documents; as much as this says neither yes nor no
-_UNDATED = 1e9
-
-# What is measured of each group, as means over its sample. A link's weight is the square of its cosine.
-_SIZE, _COHESION, _COVERED, _TOWARD, _INNER, _CROWDING, _CLOSEST, _NAMES, _LEAD, _LEAD_SHARED, _LENGTH = (
-    range(11)
+# The columns of a pair's features. After any change to them, run `make refit`.
+FEATURES = (
+    "similarity",  # its logarithm
+    "smaller size",  # logarithms too
+    "larger size",
+    "pull",  # the share of the smaller group's outward links that lead to the larger
+    "best link",  # the cosine of the closest two documents
+    "titles",  # how much of each one's titles the other has
+    "one term",  # the share of the similarity that comes from a single term
+    "crowd",  # how like its last kin a document is, in the group that is less crowded
+    "closer in time",  # than their other kin are. This and the next are 0 without the senders' times
+    "same period",
 )
-# What is measured of the pair.
-_BY_NAMES, _NAME_COSINE, _COSINE, _ONE_TERM, _SHARED, _BEST_LINK, _GAP = range(7)
+_WIDTH = len(FEATURES)
+
+_CANDIDATES = 3  # for each group, the others to which it has most links
+# The similarity is the mean cosine across two groups, over the product of their cohesions to this power.
+_COHESION_POWER = 0.3  # at 0.5 loose groups would snowball, and at 0 large ones would never finish joining
+_LEAST_SIMILARITY = 0.09
+# Two typhoons read alike, but once each has so many reports they show themselves to be lookalikes.
+_ESTABLISHED = 6
+_STRONG_LEAD, _RIVAL_LEAD = (
+    0.15,
+    0.3,
+)  # each has a name of this mean weight, of which the other has this little
+_TIGHT, _COPIES, _SEAM = 0.36, 0.7, 1.6  # or mean cosines within each that are so many times that across
+_LARGE = 100  # documents, beyond which a group's size says no more
+_GAP_DAYS = 2  # between linked documents, at which they are half as close in time as can be
+_UNIT = FULL_WEIGHT**2  # a cosine of 1, as a sum of products of packed weights
 
 
-def by_length(lengths: Floats | Doubles, values: tuple[float, float]) -> Doubles:
-    """For each length, as in Sketches, a value between the one for headlines and the one for longer texts."""
-    return np.asarray(np.interp(lengths, np.log1p([_HEADLINE_WORDS, _TEXT_WORDS]), values))
+class _Links(NamedTuple):
+    """From a group's sample, as means over its rows. A link's weight is the square of its cosine."""
+
+    toward: float  # the weight of its links to the other group
+    outward: float  # and of those to any other
+    timely_toward: float  # the same two, with each link counted by how close in time its ends are
+    timely_outward: float
+    best: float
+    crowd: float
+    day: float
+    spread: float  # of its days
 
 
 def evidence(kinship: Kinship, groups: Ints) -> tuple[Ints, Floats]:
-    """The groups' likely partners, as pairs (m, 2) with the smaller first, and their features (m, f).
+    """The groups' likely partners, as pairs (m, 2) with the smaller first, and a row of numbers for each.
 
-    The first feature is a plain similarity. After any change to them, run `make refit`.
+    A row has the pair's FEATURES, and then the feed's MEASURES of crowding.
     """
     most = len(groups) * _CANDIDATES
-    pairs = np.empty((most, 2), np.int32)
-    sides, both = np.zeros((most, 2, _LENGTH + 1)), np.zeros((most, _GAP + 1))
-    count = _measure(kinship.shelves, groups, kinship.scratch, pairs, sides, both)
-    pairs, sides, both = pairs[:count], sides[:count], both[:count]
-    cohesion, length = sides[:, :, _COHESION].prod(axis=1), sides[:, :, _LENGTH].mean(axis=1)
-    least = np.where(
-        both[:, _BY_NAMES] > _NAMED_SHARE, by_length(length, _LEAST_MEAN_COSINES), _LEAST_MEAN_COSINES[1]
-    )
-    close = both[:, _COSINE] * np.sqrt(cohesion) > least
-    named = (sides[:, :, _SIZE] > 2) & (sides[:, :, _LEAD] > _STRONG_LEAD)
-    close &= ~(named & (sides[:, :, _LEAD_SHARED] < _RIVAL_LEAD)).all(axis=1)
-    pairs, sides, both, cohesion, length = (each[close] for each in (pairs, sides, both, cohesion, length))
-    turned = (sides[:, 0, _SIZE] - sides[:, 1, _SIZE] + 0.5 * (pairs[:, 0] < pairs[:, 1])) > 0
-    pairs[turned], sides[turned] = pairs[turned, ::-1], sides[turned, ::-1]
-    columns = [
-        both[:, _COSINE] * cohesion**_COHESION_POWER,
-        np.log(sides[:, :, _SIZE]),
-        1 / sides[:, :, _SIZE],
-        np.sqrt(sides[:, :, _COHESION:_LENGTH]).reshape(len(pairs), 2 * (_LENGTH - _COHESION)),
-        length,
-        np.sqrt(both[:, :_GAP]),
-        # Near is 1 and far is −1, so that having no times says nothing either way.
-        np.where(both[:, _GAP] < _UNDATED, 2 / (1 + both[:, _GAP] / _GAP_DAYS) - 1, 0),
-    ]
-    return pairs, np.column_stack(columns).astype(np.float32)
+    pairs, features = np.empty((most, 2), np.int32), np.empty((most, _WIDTH + len(MEASURES)), np.float32)
+    count = _measure(kinship.shelves, groups, kinship.scratch, kinship.scores, pairs, features)
+    features[:count, _WIDTH:] = kinship.crowding
+    return pairs[:count], features[:count]
 
 
 @kernel
 def _measure(
-    shelves: Shelves, groups: Ints, scratch: Floats, pairs: Ints, sides: Doubles, both: Doubles
+    shelves: Shelves, groups: Ints, ours: Packed, pulls: Floats, pairs: Ints, features: Floats
 ) -> int:
-    """Fills the last three arrays, and returns the number of pairs."""
-    count, ours, theirs = 0, scratch[0], scratch[1]
-    for group in groups:
-        sample = shelves.samples[group, : min(shelves.sizes[group], SAMPLE)]
-        partners, strengths = _partners(shelves, sample, group, theirs)
-        square, names, lead = _add_up(shelves, sample, ours)
-        for place in range(_CANDIDATES):
-            if not strengths[place]:
-                break
-            other = partners[place]
-            others = shelves.samples[other, : min(shelves.sizes[other], SAMPLE)]
-            other_square, other_names, other_lead = _add_up(shelves, others, theirs)
-            leads = ours[lead] / len(sample), theirs[other_lead] / len(others)
-            echoes = theirs[lead] / len(others), ours[other_lead] / len(sample)
-            product = by_names = strongest = shared = covered = other_covered = 0.0
-            for row in others:
-                for term in shelves.terms[row]:
-                    x, y = ours[term >> BUCKET_SHIFT], theirs[term >> BUCKET_SHIFT]
-                    theirs[term >> BUCKET_SHIFT] = 0
-                    if x * y > 0:
-                        product, strongest = product + x * y, max(strongest, x * y)
-                        by_names += x * y * (term & IS_NAME > 0)
-                        shared += min(x * x / square, y * y / other_square)
-                        covered, other_covered = covered + x * x, other_covered + y * y
-            cosine = product / np.sqrt(square * other_square)
-            if cosine > _LEAST_COSINE:
-                pair, side, other_side = both[count], sides[count, 0], sides[count, 1]
-                pairs[count, 0], pairs[count, 1] = group, other
-                pair[_COSINE], pair[_ONE_TERM], pair[_SHARED], pair[_GAP] = (
-                    cosine,
-                    strongest / product,
-                    shared,
-                    _UNDATED,
-                )
-                side[_COHESION], other_side[_COHESION] = (
-                    square / len(sample) ** 2,
-                    other_square / len(others) ** 2,
-                )
-                side[_COVERED], other_side[_COVERED] = covered / square, other_covered / other_square
-                pair[_BY_NAMES], pair[_NAME_COSINE] = (
-                    by_names / product,
-                    min(1.0, by_names / np.sqrt(names * other_names)),
-                )
-                side[_NAMES], other_side[_NAMES] = names / square, other_names / other_square
-                side[_LEAD], other_side[_LEAD] = leads
-                side[_LEAD_SHARED] = min(1.0, echoes[0] / (leads[0] + 1e-9))
-                other_side[_LEAD_SHARED] = min(1.0, echoes[1] / (leads[1] + 1e-9))
-                _links(shelves, sample, other, side, pair)
-                _links(shelves, others, group, other_side, pair)
-                count += 1
-        for row in sample:
-            for term in shelves.terms[row]:
-                ours[term >> BUCKET_SHIFT] = 0
+    """Fills the last two arrays, and returns the number of pairs. `ours` and `pulls` are scratch."""
+    count, linked = 0, np.empty(SAMPLE * KIN + 1, np.uint32)
+    profiles, sizes = shelves.profiles, shelves.sizes
+    for number in range(len(groups)):
+        group, found = np.uint32(groups[number]), np.uint32(0)
+        for member in range(min(sizes[group], SAMPLE)):
+            row = np.uint32(shelves.samples[group, member])
+            for place in range(KIN):
+                other, cosine = shelves.groups[shelves.kin[row, place]], shelves.likeness[row, place]
+                if cosine > 0 and other >= 0 and other != group:
+                    linked[found] = other
+                    found = np.uint32(found + (pulls[np.uint32(other)] == 0))
+                    pulls[np.uint32(other)] += cosine * cosine * cosine
+        for place in range(PROFILE):
+            ours[np.uint32(profiles[group, place] >> BUCKET_SHIFT)] = profiles[group, place]
+
+        for _ in range(min(int(found), _CANDIDATES)):
+            partner = linked[0]
+            for place in range(found):
+                partner = linked[place] if pulls[linked[place]] > pulls[partner] else partner
+            pulls[partner], product = 0, 0
+            for place in range(PROFILE):
+                term = profiles[partner, place]
+                product += (term & FULL_WEIGHT) * (ours[np.uint32(term >> BUCKET_SHIFT)] & FULL_WEIGHT)
+            cohesion = shelves.cohesions[group] * shelves.cohesions[partner]
+            similarity = np.log(np.float32(product / _UNIT + 1e-9)) - _COHESION_POWER * np.log(cohesion)
+            if similarity > np.log(_LEAST_SIMILARITY):
+                turned = sizes[group] > sizes[partner] or (sizes[group] == sizes[partner] and group < partner)
+                a, b = (partner, group) if turned else (group, partner)
+                if sizes[a] < _ESTABLISHED or not _are_lookalikes(shelves, a, b, product / _UNIT):
+                    titles, strongest = _compare_terms(profiles, group, partner, ours)
+                    pairs[count, 0], pairs[count, 1] = a, b
+                    _fill(features, count, shelves, a, b, similarity, titles, float(strongest / product))
+                    count += 1
+
+        for place in range(found):
+            pulls[linked[place]] = 0
+        for place in range(PROFILE):
+            ours[np.uint32(profiles[group, place] >> BUCKET_SHIFT)] = 0
     return count
 
 
 @kernel
-def _add_up(shelves: Shelves, sample: Ints, sums: Floats) -> tuple[float, float, np.int64]:
-    """Adds the sketches into `sums`. Returns its squared length, the names' part, and the lead name."""
-    square, names, lead, most = 1e-9, 1e-9, np.int64(0), 0.0
-    for row in sample:
-        for term in shelves.terms[row]:
-            weight = weight_of(term)
-            gain = weight * (2 * sums[term >> BUCKET_SHIFT] + weight)
-            square, names = square + gain, names + gain * (term & IS_NAME > 0)
-            sums[term >> BUCKET_SHIFT] += weight
-            if term & IS_NAME and sums[term >> BUCKET_SHIFT] > most:
-                lead, most = np.int64(term >> BUCKET_SHIFT), sums[term >> BUCKET_SHIFT]
-    return square, names, lead
+def _are_lookalikes(shelves: Shelves, a: np.uint32, b: np.uint32, across: float) -> bool:
+    """Whether two groups are plainly two events of one kind. `across` is the mean cosine between them."""
+    ours, theirs = _within(shelves, a), _within(shelves, b)
+    if min(ours, theirs) > _TIGHT and max(ours, theirs) < _COPIES and ours * theirs > (_SEAM * across) ** 2:
+        return True
+    return _has_own_lead(shelves.profiles, a, b) and _has_own_lead(shelves.profiles, b, a)
 
 
 @kernel
-def _partners(shelves: Shelves, sample: Ints, group: int, totals: Floats) -> tuple[Ints, Floats]:
-    """The groups to which the sample has most links, and those links' weight."""
-    partners, strengths = np.zeros(_CANDIDATES, np.int32), np.zeros(_CANDIDATES, np.float32)
-    linked, count = np.empty(SAMPLE * KIN, np.int32), 0
-    for row in sample:
-        for place in range(KIN):
-            other, cosine = shelves.groups[shelves.kin[row, place]], shelves.likeness[row, place]
-            if cosine > 0 and other >= 0 and other != group:
-                linked[count] = other
-                totals[other % len(totals)] += cosine * cosine
-                count += 1
-    for other in linked[:count]:
-        offer(partners, strengths, np.int64(other), totals[other % len(totals)])
-        totals[other % len(totals)] = 0
-    return partners, strengths
+def _within(shelves: Shelves, group: np.uint32) -> float:
+    """The mean cosine between different rows of a group."""
+    sampled = min(shelves.sizes[group], SAMPLE)
+    return float((shelves.cohesions[group] * sampled - 1) / (sampled - 1))
 
 
 @kernel
-def _links(shelves: Shelves, sample: Ints, other: int, side: Doubles, pair: Doubles) -> None:
+def _has_own_lead(profiles: Packed, group: np.uint32, other: np.uint32) -> bool:
+    """Whether a group has a strong lead name that the other nearly lacks."""
+    lead = np.uint32(0)
+    for place in range(PROFILE):
+        if profiles[group, place] & IS_NAME and weight_of(profiles[group, place]) > weight_of(lead):
+            lead = profiles[group, place]
+    for place in range(PROFILE):
+        term = profiles[other, place]
+        if term >> BUCKET_SHIFT == lead >> BUCKET_SHIFT and weight_of(term) > _RIVAL_LEAD * weight_of(lead):
+            return False
+    return bool(weight_of(lead) > _STRONG_LEAD)
+
+
+@kernel
+def _compare_terms(profiles: Packed, group: np.uint32, other: np.uint32, ours: Packed) -> tuple[float, np.int64]:
+    """How far two groups share their titles, and the largest product of a term's weights in the two.
+
+    `ours` has the first group's terms by bucket.
+    """
+    title = shared = other_title = other_shared = strongest = np.int64(0)
+    for place in range(PROFILE):
+        own, term = np.int64(profiles[group, place]), np.int64(profiles[other, place])
+        match = np.int64(ours[np.uint32(term >> BUCKET_SHIFT)])
+        x, y = match & FULL_WEIGHT, term & FULL_WEIGHT
+        strongest = max(strongest, x * y)
+        title += (own & FULL_WEIGHT) * (own & FULL_WEIGHT) * (own & IN_TITLE > 0)
+        shared += x * min(x, y) * (match & IN_TITLE > 0)
+        other_title += y * y * (term & IN_TITLE > 0)
+        other_shared += y * min(x, y) * (term & IN_TITLE > 0)
+    return np.sqrt(shared / (title + 0.01 * _UNIT) * other_shared / (other_title + 0.01 * _UNIT)), strongest
+
+
+@kernel
+def _fill(
+    features: Floats,
+    pair: int,
+    shelves: Shelves,
+    a: np.uint32,
+    b: np.uint32,
+    similarity: float,
+    titles: float,
+    one_term: float,
+) -> None:
+    """Writes a pair's FEATURES. The first group is the smaller."""
+    ours, theirs = _links(shelves, a, b), _links(shelves, b, a)
+    features[pair, 0] = similarity
+    features[pair, 1] = np.log(np.float32(min(shelves.sizes[a], _LARGE)))
+    features[pair, 2] = np.log(np.float32(min(shelves.sizes[b], _LARGE)))
+    features[pair, 3] = np.sqrt(ours.toward / (ours.outward + 0.01))
+    features[pair, 4] = max(ours.best, theirs.best)
+    features[pair, 5], features[pair, 6], features[pair, 7] = titles, one_term, min(ours.crowd, theirs.crowd)
+
+    # Times are held against those of the groups' other links, since on a fast wire all is close in time.
+    toward, timely = ours.toward + theirs.toward, ours.timely_toward + theirs.timely_toward
+    others, timely_others = (
+        ours.outward + theirs.outward - toward,
+        ours.timely_outward + theirs.timely_outward - timely,
+    )
+    usual = (timely_others + 0.03) / (others + 0.06)
+    closer = timely / (toward + 1e-9) - usual
+    period = 1 / (1 + abs(ours.day - theirs.day) / (1 + ours.spread + theirs.spread)) - (usual + 0.5) / 2
+    features[pair, 8] = 0 if np.isnan(closer) else closer
+    features[pair, 9] = 0 if np.isnan(period) else period
+
+
+@kernel
+def _links(shelves: Shelves, group: np.uint32, other: np.uint32) -> _Links:
     """Measures one side of a pair from its sample's lists of kin."""
-    group, total = shelves.groups[sample[0]], 1e-3
-    for row in sample:
-        closest = 0.0
+    toward = outward = timely_toward = timely_outward = best = crowd = 0.0
+    sampled, offset, square, days = min(shelves.sizes[group], SAMPLE), 0.0, 0.0, shelves.days
+    for member in range(sampled):
+        row = np.uint32(shelves.samples[group, member])
         for place in range(KIN):
             kin, cosine = shelves.kin[row, place], shelves.likeness[row, place]
-            theirs = shelves.groups[kin] if cosine > 0 else -1
-            total += cosine * cosine * (theirs >= 0)
-            closest = max(closest, cosine * (theirs >= 0))
-            side[_INNER] += cosine * cosine * (theirs == group)
-            if theirs == other:
-                side[_TOWARD] += cosine * cosine
-                pair[_BEST_LINK] = max(pair[_BEST_LINK], cosine)
-                if abs(shelves.days[row] - shelves.days[kin]) < pair[_GAP]:
-                    pair[_GAP] = abs(shelves.days[row] - shelves.days[kin])
-        side[_CLOSEST] += closest / len(sample)
-        side[_CROWDING] += shelves.likeness[row, KIN - 1] / len(sample)
-        side[_LENGTH] += shelves.lengths[row] / len(sample)
-    side[_SIZE], side[_INNER], side[_TOWARD] = (
-        shelves.sizes[group],
-        side[_INNER] / total,
-        side[_TOWARD] / total,
+            theirs = shelves.groups[kin]
+            if cosine > 0 and theirs >= 0 and theirs != group:
+                weight = cosine * cosine
+                timely = weight * _GAP_DAYS / (_GAP_DAYS + abs(days[row] - days[kin]))
+                outward, timely_outward = outward + weight, timely_outward + timely
+                if theirs == other:
+                    toward, timely_toward, best = toward + weight, timely_toward + timely, max(best, cosine)
+        crowd += shelves.likeness[row, KIN - 1]
+        offset, square = offset + days[row] - days[group], square + (days[row] - days[group]) ** 2
+    share = 1 / sampled
+    return _Links(
+        toward * share,
+        outward * share,
+        timely_toward * share,
+        timely_outward * share,
+        best,
+        crowd * share,
+        days[group] + offset * share,
+        np.sqrt(abs(square * share - (offset * share) ** 2)),
     )

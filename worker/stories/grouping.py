@@ -1,18 +1,21 @@
 """Puts documents into groups, one for each event. Groups have numbers here, and get their ids elsewhere."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 
-from worker.numeric.kernels import Doubles, Floats, Ints
+from worker.numeric.kernels import Doubles, Floats, Ints, kernel
 from worker.stories.evidence import evidence
-from worker.stories.kinship import SAMPLE, Kinship
+from worker.stories.groups import Members, form_groups, join_pairs
+from worker.stories.kinship import Kinship
 from worker.stories.sketches import Packed
 
 # The surest pairs join first, so that the doubtful ones are judged as groups, on better evidence.
-_LEVELS = (3.0, 2.0, 1.2, 0.6)  # log odds; after these rounds, any pair above 0 joins
-_HOPELESS = -2.0  # a group with no better partner is not asked again, unless it changes
-_LOYALTY = 1.0  # added to the log odds of parts of a group that was taken apart
+_FIRST_LEVEL, _STEP = 2.25, 0.5625  # log odds, which fall to 0 from round to round
+_NEAR = 0.25  # a group is asked again only once the level has come this near to its best odds
+_HOPELESS = -1.0  # nor even in the last rounds, if its best odds were below this
+_LOYALTY = 0.5  # added to the log odds of parts of a group that was taken apart
 
 Odds = Callable[[Ints, Floats], Floats]  # from pairs (m, 2) and their evidence (m, f) to log odds (m,)
 Proposals = Callable[[Ints], tuple[Ints, Floats]]  # from groups to more pairs, with their log odds
@@ -21,40 +24,30 @@ Proposals = Callable[[Ints], tuple[Ints, Floats]]  # from groups to more pairs, 
 class Grouping:
     def __init__(self, odds: Odds, proposals: Proposals | None = None) -> None:
         self.kinship = Kinship()
-        self.members: dict[int, list[int]] = {}  # each group's rows, rising, so the last is its number
+        self.members = Members(self.kinship)
         self._odds, self._proposals = odds, proposals
 
     def add(self, terms: Packed, lengths: Floats, days: Doubles) -> range:
         """Each document starts as a group of its own. Returns their rows."""
-        rows = self.kinship.add(terms, lengths, days)
-        self.members.update((row, [row]) for row in rows)
-        return rows
+        return self.kinship.add(terms, lengths, days)
 
     def join(self, groups: Iterable[int]) -> int:
         """Makes them one, and returns its number."""
-        return self._form(sorted(row for group in groups for row in self.members.pop(group)))
+        return self._form([sorted(row for group in groups for row in self.members[group])])[0]
 
     def remove(self, rows: Sequence[int]) -> None:
-        groups = self.kinship.shelves.groups
+        groups, gone = self.kinship.shelves.groups, set(rows)
         affected = set(groups[rows].tolist())
         groups[rows] = -1
-        for group in affected:
-            if rest := [row for row in self.members.pop(group) if groups[row] >= 0]:
-                self._form(rest)
+        self._form([[row for row in self.members[group] if row not in gone] for group in affected])
 
     def take_apart(self, group: int, loose: Sequence[int]) -> list[int]:
         """Makes each loose row of the group a group again. Returns those, and the group of the rest."""
-        rest = sorted(set(self.members.pop(group)).difference(loose))
-        self.members.update((row, [row]) for row in loose)
-        shelves = self.kinship.shelves
-        shelves.groups[loose] = shelves.samples[loose, 0] = loose
-        shelves.sizes[loose] = 1
-        return [*loose, self._form(rest)] if rest else list(loose)
+        return self._form([*([row] for row in loose), sorted(set(self.members[group]).difference(loose))])
 
     def drop_oldest(self, count: int) -> None:
         """As in Kinship."""
         self.kinship.drop_oldest(count)
-        self.members = {group - count: [row - count for row in rows] for group, rows in self.members.items()}
 
     def settle(
         self, groups: Iterable[int], origins: dict[int, int] | None = None, first_new: int = 0
@@ -64,31 +57,32 @@ class Grouping:
         `origins` has the former group of each part that `take_apart` made. Two groups that both have a row
         before `first_new` stay apart.
         """
-        origins, waiting, joined = dict(origins or {}), sorted(set(groups)), set[int]()
-        levels = iter(_LEVELS)
-        while waiting:
-            pairs, odds = self._judged(np.array(waiting, np.int32))
-            listed = pairs.tolist()
-            if origins:
-                odds += [_LOYALTY * (origins.get(a, -1) == origins.get(b)) for a, b in listed]
-            if first_new:
-                odds[[self.members[a][0] < first_new > self.members[b][0] for a, b in listed]] = -np.inf
-            best = odds.max(initial=0)
-            if best <= 0:
+        kinship, shelves, joined = self.kinship, self.kinship.shelves, set[int]()
+        former = np.zeros(kinship.count if origins else 0, np.int32)  # 0 for a group that has none
+        if origins:
+            former[list(origins)] = [each + 1 for each in origins.values()]
+        asked = waiting = np.array(sorted(set(groups)), np.int32)
+        level, all_asked = _FIRST_LEVEL + _STEP, True
+        while len(waiting):
+            pairs, odds = self._judged(asked)
+            best = _weigh(pairs, odds, former, shelves.samples, first_new, asked, waiting, shelves.hopes)
+            if best <= 0 and all_asked:
                 break
-            level = next((each for each in levels if each < best), 0.0)
-            hopeful = set(pairs[odds > _HOPELESS].ravel().tolist()).intersection(waiting)
-            ranked = np.argsort(-odds, kind="stable")[: (odds > level).sum()]
-            for host, guests in _unions(pairs[ranked].tolist()).items():
-                hopeful.difference_update((host, *guests))
-                joined.difference_update((host, *guests))
-                group = self.join((host, *guests))
-                if host in origins:
-                    origins[group] = origins[host]
-                hopeful.add(group)
-                joined.add(group)
-            waiting = sorted(hopeful)
-        return joined
+            level = max(0.0, min(level - _STEP, best // _STEP * _STEP))
+            sure = np.flatnonzero(odds > level)
+            ranked = pairs[sure[(-odds[sure]).argsort(kind="stable")]]
+            hosts, formed = join_pairs(shelves, ranked, kinship.marks, kinship.scratch)
+            if origins:
+                former[formed] = former[hosts]
+            joined.update(formed.tolist())
+            shelves.hopes[formed] = np.inf
+            waiting = np.union1d(waiting, formed)
+            waiting = waiting[
+                (shelves.groups[waiting] == waiting) & (shelves.samples[waiting, 0] >= first_new)
+            ]
+            all_asked = level <= _STEP
+            asked = waiting[shelves.hopes[waiting] > (_HOPELESS if all_asked else level - _STEP - _NEAR)]
+        return {group for group in joined if shelves.groups[group] == group}
 
     def _judged(self, groups: Ints) -> tuple[Ints, Floats]:
         pairs, features = evidence(self.kinship, groups)
@@ -98,24 +92,36 @@ class Grouping:
             return np.concatenate([pairs, more]), np.concatenate([odds, more_odds])
         return pairs, odds
 
-    def _form(self, rows: list[int]) -> int:
-        shelves, group, sample = self.kinship.shelves, rows[-1], rows
-        if len(rows) > SAMPLE:
-            older, half = len(rows) - SAMPLE // 2, SAMPLE // 2
-            sample = [rows[place * older // half] for place in range(half)] + rows[older:]
-        self.members[group] = rows
-        shelves.groups[rows], shelves.sizes[group] = group, len(rows)
-        shelves.samples[group, : len(sample)] = sample
-        return group
+    def _form(self, lists: Sequence[list[int]]) -> list[int]:
+        """Makes a group of each list of rising rows that is not empty, and returns their numbers."""
+        if lists := [rows for rows in lists if rows]:
+            rows, sizes = (np.fromiter(each, np.int32) for each in (chain(*lists), map(len, lists)))
+            form_groups(self.kinship.shelves, rows, sizes, self.kinship.scratch)
+        return [rows[-1] for rows in lists]
 
 
-def _unions(pairs: Sequence[Sequence[int]]) -> dict[int, list[int]]:
-    """The groups that join each host. Each goes only to its best partner, and no host moves in this round."""
-    guests: dict[int, list[int]] = {}
-    asked, moved = set(), set()
-    for guest, host in pairs:
-        if guest not in asked and guest not in guests and host not in moved:
-            guests.setdefault(host, []).append(guest)
-            moved.add(guest)
-        asked.add(guest)
-    return guests
+@kernel
+def _weigh(
+    pairs: Ints,
+    odds: Floats,
+    former: Ints,
+    samples: Ints,
+    first_new: int,
+    asked: Ints,
+    waiting: Ints,
+    hopes: Floats,
+) -> float:
+    """Corrects the odds as `settle` says, and notes each group's best. Returns the best of any that waits."""
+    for group in asked:
+        hopes[group] = -np.inf
+    for place in range(len(pairs)):
+        a, b = pairs[place, 0], pairs[place, 1]
+        if len(former) and former[a] and former[a] == former[b]:
+            odds[place] += _LOYALTY
+        if max(samples[a, 0], samples[b, 0]) < first_new:  # a sample starts with the oldest row
+            odds[place] = -np.inf
+        hopes[a], hopes[b] = max(hopes[a], odds[place]), max(hopes[b], odds[place])
+    best = 0.0
+    for group in waiting:
+        best = max(best, hopes[group])
+    return best

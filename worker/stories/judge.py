@@ -1,7 +1,8 @@
-"""The log odds that two groups are one story: a small neural network over their evidence.
+"""The log odds that two groups are one story: a weighted sum of their evidence, and the feed's leniency.
 
-No one threshold of similarity serves both headlines and long articles, or both rare events and crowded
-ones. The weights in judge.json are written by `make refit`.
+The same evidence tells events apart on every feed, but feeds differ in how much a story holds. One that
+follows a few running stories wants a lenient judge, and a general wire a strict one. `make refit` writes
+the weights in judge.json.
 """
 
 import functools
@@ -10,32 +11,51 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
-from worker.numeric.kernels import Floats
+from worker.numeric.kernels import Floats, kernel
+from worker.stories.crowding import MEASURES
+from worker.stories.evidence import FEATURES
 
-_SURE = 0.6  # a similarity above which a pair joins anyway, since the network may err on news unlike its own
+_SURE = 0.6  # a similarity above which a pair joins anyway, since the weights may err on unusual news
+_WIDTH = len(FEATURES)
 
 
-def by_similarity(features: Floats, threshold: float) -> Floats:
-    """(m,) log odds from the first feature alone."""
-    return np.asarray(4 * np.log(features[:, 0] / np.float32(threshold)))
+class Weights(msgspec.Struct):
+    features: dict[str, float]
+    strictest: float  # the log odds that are added on the strictest of feeds
+    leniency: float  # and how much more on the most lenient
+    # How far a feed is from the one to the other is a logistic function of its crowding.
+    crowding: dict[str, float]
+    offset: float
 
 
 class Judge:
-    """A linear model, corrected by one hidden layer."""
-
-    def __init__(self, weights: dict[str, Floats]) -> None:
+    def __init__(self, weights: Weights) -> None:
         self.weights = weights
+        slopes = [*map(weights.features.__getitem__, FEATURES), *map(weights.crowding.__getitem__, MEASURES)]
+        self._slopes = np.array(slopes, np.float32)
 
-    def __call__(self, features: Floats) -> Floats:
-        """(m,) log odds, from (m, f) features."""
-        weights = self.weights
-        scaled = (features - weights["mean"]) / weights["spread"]
-        hidden = np.tanh(scaled @ weights["inputs"] + weights["biases"])
-        odds = scaled @ weights["direct"] + hidden @ weights["outputs"] + weights["bias"]
-        return np.asarray(np.maximum(odds, by_similarity(features, _SURE)))
+    def __call__(self, evidence: Floats) -> Floats:
+        """(m,) log odds, from m rows of evidence."""
+        odds, weights = np.empty(len(evidence), np.float32), self.weights
+        _judge(evidence, self._slopes, weights.offset, weights.strictest, weights.leniency, odds)
+        return odds
+
+
+@kernel
+def _judge(
+    evidence: Floats, slopes: Floats, offset: float, strictest: float, leniency: float, odds: Floats
+) -> None:
+    for pair in range(len(odds)):
+        total, crowding = strictest, offset
+        for column in range(_WIDTH):
+            total += slopes[column] * evidence[pair, column]
+        for column in range(_WIDTH, len(slopes)):
+            crowding += slopes[column] * evidence[pair, column]
+        total += leniency / (1 + np.exp(-crowding))
+        odds[pair] = max(total, 3 * (evidence[pair, 0] - np.log(_SURE)))
 
 
 @functools.cache
 def fitted_judge() -> Judge:
-    stored = msgspec.json.decode(files("worker.stories").joinpath("judge.json").read_bytes())
-    return Judge({name: np.array(values, np.float32) for name, values in stored.items()})
+    stored = files("worker.stories").joinpath("judge.json").read_bytes()
+    return Judge(msgspec.json.decode(stored, type=Weights))

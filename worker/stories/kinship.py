@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worker.numeric.kernels import Doubles, Floats, Ints, kernel
+from worker.stories.crowding import MEASURES, measure_crowding
 from worker.stories.sketches import BUCKET_SHIFT, BUCKETS, TERMS, Packed, weight_of
 
 KIN = 16
-SAMPLE = (
-    24  # rows by which a large group is judged: half its newest, and half from all its past, lest it drift
-)
+SAMPLE = 24  # rows by which a large group is judged
+PROFILE = 48  # terms by which it is compared
 
 _DEPTH = 300  # times a term's weight: how many of its latest documents are looked at
 _SHORTLIST = 24  # those documents are ranked by part of the evidence, and so many are then compared in full
@@ -29,8 +29,12 @@ class Shelves(NamedTuple):
     lengths: Floats  # (n,) as in Sketches
     days: Doubles  # (n,) its news time, or NaN if its sender gave none
     groups: Ints  # (n,) less than 0 once it is removed
+    previous: Ints  # (n,) the row before it in its group, or less than 0
     sizes: Ints  # (n,) for a group, its number of rows
     samples: Ints  # (n, SAMPLE) for a group, the rows that stand for it
+    profiles: Packed  # (n, PROFILE) for a group, the strongest terms of its sample, with their mean weights
+    cohesions: Floats  # (n,) for a group, the mean cosine within its sample, each row with itself too
+    hopes: Floats  # (n,) for a group that is being settled, its best log odds with any other
 
 
 def _empty(rows: int) -> Shelves:
@@ -40,7 +44,8 @@ def _empty(rows: int) -> Shelves:
     return Shelves(
         *(zeros(np.uint32, TERMS), zeros(np.int32, TERMS), zeros(np.int32, KIN), zeros(np.float32, KIN)),
         *(zeros(np.float32), zeros(np.float32), zeros(np.float64), zeros(np.int32), zeros(np.int32)),
-        zeros(np.int32, SAMPLE),
+        *(zeros(np.int32), zeros(np.int32, SAMPLE), zeros(np.uint32, PROFILE)),
+        *(zeros(np.float32), zeros(np.float32)),
     )
 
 
@@ -50,29 +55,29 @@ class Kinship:
     def __init__(self) -> None:
         self.count = 0
         self.shelves = _empty(0)
-        self.scratch = np.zeros((2, BUCKETS), np.float32)  # for kernels, which leave it as they found it
-        self._scores = np.zeros(0, np.float32)  # likewise, with a place for each row
+        self.crowding = np.zeros(len(MEASURES), np.float32)
+        self.scratch = np.zeros(BUCKETS, np.uint32)  # for kernels, which leave it as they found it
+        self.scores, self.marks = np.zeros(0, np.float32), np.zeros(0, np.int32)  # likewise, but by row
         self._latest = np.full(BUCKETS, -1, np.int32)  # each bucket's last entry of `terms`
 
     def add(self, terms: Packed, lengths: Floats, days: Doubles) -> range:
         """Files each document as a group of its own."""
         rows = range(self.count, self.count + len(terms))
-        if rows.stop > len(self._scores):
+        if rows.stop > len(self.scores):
             self._keep(0, max(256, 3 * rows.stop // 2))
         shelves, new = self.shelves, slice(rows.start, rows.stop)
         shelves.terms[new], shelves.lengths[new], shelves.days[new] = terms, lengths, days
-        shelves.groups[new] = shelves.samples[new, 0] = rows
-        shelves.sizes[new] = 1
-        _link(shelves, self._latest, self.scratch[0], self._scores, rows.start, rows.stop)
+        _link(shelves, self._latest, self.scratch.view(np.float32), self.scores, rows.start, rows.stop)
         self.count = rows.stop
+        measure_crowding(shelves.likeness, shelves.groups, self.count, self.crowding)
         return rows
 
     def drop_oldest(self, count: int) -> None:
         """Frees rows that have all been removed. Every later row's number falls by `count`."""
-        self._keep(count, len(self._scores))
+        self._keep(count, len(self.scores))
         shelves = self.shelves
         shelves.likeness[shelves.kin < count] = 0
-        for numbers in (shelves.kin, shelves.groups, shelves.samples):
+        for numbers in (shelves.kin, shelves.groups, shelves.previous, shelves.samples):
             np.maximum(numbers - count, -1, out=numbers)
         for entries in (shelves.earlier, self._latest):
             np.maximum(entries - count * TERMS, -1, out=entries)
@@ -83,7 +88,7 @@ class Kinship:
             getattr(kept, name)[: self.count - first] = getattr(self.shelves, name)[first : self.count]
         self.shelves = kept  # only now, since another thread may be reading old rows
         self.count -= first
-        self._scores = np.zeros(capacity, np.float32)
+        self.scores, self.marks = np.zeros(capacity, np.float32), np.zeros(capacity, np.int32)
 
 
 @kernel
@@ -99,11 +104,22 @@ def offer(rows: Ints, scores: Floats, row: int | np.int64, score: np.float32) ->
 
 
 @kernel
+def stand_alone(shelves: Shelves, row: int | np.int64) -> None:
+    """Makes the row a group of its own."""
+    shelves.groups[row] = shelves.samples[row, 0] = row
+    shelves.previous[row] = -1
+    shelves.sizes[row] = shelves.cohesions[row] = 1
+    for place in range(PROFILE):
+        shelves.profiles[row, place] = shelves.terms[row, place] if place < TERMS else 0
+
+
+@kernel
 def _link(shelves: Shelves, latest: Ints, weights: Floats, scores: Floats, first: int, last: int) -> None:
     """Indexes the rows in turn. Each and its closest earlier rows are offered to one another as kin."""
     terms, earlier = shelves.terms.reshape(-1), shelves.earlier.reshape(-1)
     touched = np.empty(TERMS * _DEPTH, np.int32)
     for row in range(first, last):
+        stand_alone(shelves, row)
         count = 0
         for entry in range(row * TERMS, (row + 1) * TERMS):
             bucket, weight = terms[entry] >> BUCKET_SHIFT, weight_of(terms[entry])

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from worker.numeric.kernels import Floats, Ints
-from worker.stories.evidence import by_length
+from worker.numeric.kernels import Doubles, Floats, Ints
 from worker.stories.grouping import Grouping
 from worker.stories.kinship import SAMPLE
 from worker.text.terms import Terms
@@ -14,6 +13,7 @@ _KEPT = 10_000  # the newest rows; a vector is eight times the size of a sketch,
 
 # Log odds rise by so much for each unit of cosine above the level at which a pair is as likely as not.
 _SLOPE, _LEVELS = 4.0, (0.6, 0.75)  # for headlines, and for longer texts
+_HEADLINE_WORDS, _TEXT_WORDS = 10, 25
 # No word speaks for or against a pair in two languages, so the cosine and the time must decide alone.
 _TRANSLATION_SLOPE, _TRANSLATION_DAYS = 20.0, 3
 
@@ -43,7 +43,7 @@ class Meanings:
         groups, places = np.unique(pairs, return_inverse=True)
         a, b = self._means(grouping, groups)[places.reshape(-1, 2).T]
         cosines = np.einsum("ij,ij->i", a, b)
-        levels = by_length(grouping.kinship.shelves.lengths[pairs].mean(axis=1), _LEVELS)
+        levels = _level(grouping.kinship.shelves.lengths[pairs].mean(axis=1))
         return np.where(cosines == 0, 0, _SLOPE * (cosines - levels)).astype(np.float32)
 
     def translations(self, grouping: Grouping, groups: Ints) -> tuple[Ints, Floats]:
@@ -59,7 +59,7 @@ class Meanings:
                 cosines = self._means(grouping, ours) @ self._means(grouping, theirs).T
                 cosines[np.abs(shelves.days[ours, None] - shelves.days[theirs]) > _TRANSLATION_DAYS] = 0
                 pairs.append(np.column_stack([ours, theirs[cosines.argmax(axis=1)]]))
-                levels = by_length(shelves.lengths[ours], _LEVELS)
+                levels = _level(shelves.lengths[ours])
                 odds.append((_TRANSLATION_SLOPE * (cosines.max(axis=1) - levels)).astype(np.float32))
         return np.concatenate([np.empty((0, 2), np.int32), *pairs]), np.concatenate(
             [np.empty(0, np.float32), *odds]
@@ -72,3 +72,8 @@ class Meanings:
             for row in grouping.members[group][-SAMPLE:]:
                 total += self._vectors.get(row, 0)
         return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
+
+
+def _level(lengths: Floats) -> Doubles:
+    """For each length, as in Sketches, the cosine at which a pair is as likely as not."""
+    return np.asarray(np.interp(lengths, np.log1p([_HEADLINE_WORDS, _TEXT_WORDS]), _LEVELS))

@@ -21,19 +21,19 @@ from worker.text.terms import Terms, joined
 
 Packed = NDArray[np.uint32]
 
-TERMS = 48  # more found no more stories
+TERMS = 32  # more found no more stories
 BUCKETS = 2**18  # terms are hashed into these; two sketches share one by chance once in a hundred times
 BUCKET_SHIFT, IS_WORD, IS_NAME, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**11, 2**11 - 1
 
 _RECENT = 8000  # documents, beyond which the counts are halved, so that rarity follows the news
 _UNSEEN = 50  # imagined documents with other words, so that a handful of real ones still have rare words
-_RARITY_POWER = 0.6  # flatter than the usual IDF, since a big story makes its own names common
+_FLATTENING = 3.0  # added to the usual IDF, since a big story makes its own names common
 _COMMON = 1.5  # a rarity below which lower-case words fade, since they may be a language's function words
 _LEAD_UNITS, _LATIN_LEAD_UNITS = 240, 400  # about the first paragraph, which says what happened
 _RARE_COUNT = 60  # in the dictionary's 60 million words
 _NAME_WEIGHT = 1.5  # names tell events apart, where other words only tell their kinds
 _OPENING_UNITS = 100  # which stand for the title of a document that has none
-_BODY_WEIGHT, _CHARACTER_WEIGHT, _PREFIX_WEIGHT = 0.5, 0.5, 0.7
+_TITLE_WEIGHT, _BODY_WEIGHT, _CHARACTER_WEIGHT, _PREFIX_WEIGHT = 1.3, 0.5, 0.6, 0.7
 _SMALL, _CAPITAL, _CHINESE = 1, 2, 3  # kinds of letter
 
 
@@ -119,10 +119,11 @@ def _weigh(batch: _Entries, counts: Floats, documents: float, weights: Floats) -
             kind, offset = batch.ids[entry] & KIND, batch.spans[entry] >> 8
             having = min(counts[bucket_of(batch.ids[entry])], documents)
             rarity = np.log(np.float32((documents + _UNSEEN) / (having + 0.5)))
-            weight = np.sqrt(weights[entry]) * np.float32(1 + rarity) ** np.float32(_RARITY_POWER)
+            weight = np.sqrt(weights[entry]) * (_FLATTENING + rarity)
             if rarity < _COMMON and batch.letters[batch.units[batch.text_starts[row] + offset]] == _SMALL:
                 weight *= (rarity / _COMMON) ** 2
             weight *= 1.0 if kind == WORD else _CHARACTER_WEIGHT if kind == CHARACTER else _PREFIX_WEIGHT
+            weight *= _TITLE_WEIGHT if offset < batch.ends[row, 0] else 1.0
             weights[entry] = weight if offset < lead_end else weight * _BODY_WEIGHT
             words[row] += kind == WORD
     return words

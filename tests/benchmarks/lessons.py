@@ -5,6 +5,7 @@ so that the fit learns what each of those does, and not which corpus has it.
 """
 
 import functools
+import itertools
 from collections import Counter
 from typing import NamedTuple
 
@@ -143,6 +144,16 @@ def _among_wire(name, wire):
     return _news(rows)
 
 
+def _breaking(name, wire, rng):
+    """A labelled wire on which some of a corpus's largest events break."""
+    news, others = _read(name), _read(wire)
+    events = rng.choice(np.argsort(-np.bincount(news.events), kind="stable")[:25], 6, replace=False)
+    news = news.rows([row for event in events for row in np.flatnonzero(news.events == event)[:80]])
+    days = np.concatenate([others.days, rng.choice(others.days, len(news.days))])
+    events = np.concatenate([others.events, others.events.max() + 1 + news.events])
+    return _News(others.texts + news.texts, days, events).rows(np.argsort(days, kind="stable"))
+
+
 def _invented(rng):
     """Events whose reports are all about equally alike, which no corpus has, among up to 300 lone ones."""
     rows, pool, names = [], int(rng.integers(12, 40)), int(rng.integers(0, 4))
@@ -179,6 +190,8 @@ def _all_news(rng):
         yield from ((name, each, 1) for each in (_reprinted(wire, rng), wire.rows(np.arange(300))))
         yield name, _news([row | {"label": labels.get(row["id"], "")} for row in in_time_order(name)]), 3
     yield "zh-timelines", _among_wire("zh-timelines", "zh-portals"), 4
+    for name, wire in itertools.product(("zh-timelines", "en-stories"), WIRES):
+        yield from ((name, each, 1) for each in (_breaking(name, wire, rng), _breaking(name, wire, rng).undated()))
     for name in _SECTIONS:
         news = _news([row | {"label": row["id"]} for row in in_time_order(name)[:STORY_WINDOW]])
         yield name, news.rows(np.arange(1000)), 1

@@ -36,6 +36,7 @@ _STRONG_LEAD, _RIVAL_LEAD = (
 )  # each has a name of this mean weight, of which the other has this little
 _TIGHT, _COPIES, _SEAM = 0.36, 0.7, 1.6  # or mean cosines within each that are so many times that across
 _LARGE = 100  # documents, beyond which a group's size says no more
+_MOST_CROWD = 0.14  # a closer crowd is as often one large story, which could otherwise never start
 _GAP_DAYS = 2  # between linked documents, at which they are half as close in time as can be
 _UNIT = FULL_WEIGHT**2  # a cosine of 1, as a sum of products of packed weights
 
@@ -142,7 +143,9 @@ def _has_own_lead(profiles: Packed, group: np.uint32, other: np.uint32) -> bool:
 
 
 @kernel
-def _compare_terms(profiles: Packed, group: np.uint32, other: np.uint32, ours: Packed) -> tuple[float, np.int64]:
+def _compare_terms(
+    profiles: Packed, group: np.uint32, other: np.uint32, ours: Packed
+) -> tuple[float, np.int64]:
     """How far two groups share their titles, and the largest product of a term's weights in the two.
 
     `ours` has the first group's terms by bucket.
@@ -178,7 +181,8 @@ def _fill(
     features[pair, 2] = np.log(np.float32(min(shelves.sizes[b], _LARGE)))
     features[pair, 3] = np.sqrt(ours.toward / (ours.outward + 0.01))
     features[pair, 4] = max(ours.best, theirs.best)
-    features[pair, 5], features[pair, 6], features[pair, 7] = titles, one_term, min(ours.crowd, theirs.crowd)
+    features[pair, 5], features[pair, 6] = titles, one_term
+    features[pair, 7] = min(ours.crowd, theirs.crowd, _MOST_CROWD)
 
     # Times are held against those of the groups' other links, since on a fast wire all is close in time.
     toward, timely = ours.toward + theirs.toward, ours.timely_toward + theirs.timely_toward

@@ -17,7 +17,7 @@ from worker.numeric.largest import largest
 from worker.text.characters import CLASS, HAN, character_table
 from worker.text.counting import CHARACTER, KIND, WORD
 from worker.text.lexicon import load_lexicon
-from worker.text.terms import Terms, joined
+from worker.text.terms import Terms
 
 Packed = NDArray[np.uint32]
 
@@ -25,6 +25,7 @@ TERMS = 32  # more found no more stories
 BUCKETS = 2**18  # terms are hashed into these; two sketches share one by chance once in a hundred times
 BUCKET_SHIFT, IS_WORD, IS_NAME, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**11, 2**11 - 1
 
+_BATCH = 100  # texts whose terms fit in the processor's cache together
 _RECENT = 8000  # documents, beyond which the counts are halved, so that rarity follows the news
 _UNSEEN = 50  # imagined documents with other words, so that a handful of real ones still have rare words
 _FLATTENING = 3.0  # added to the usual IDF, since a big story makes its own names common
@@ -58,21 +59,18 @@ class Rarity:
             self._counts /= 2
         self.seen += len(texts)
         self._documents += len(texts)
-        if texts:
-            _tally(np.concatenate([each.ids for each in texts]), self._counts)
+        for first in range(0, len(texts), _BATCH):
+            _tally(np.concatenate([each.ids for each in texts[first : first + _BATCH]]), self._counts)
 
     def sketch(self, texts: Sequence[Terms]) -> Sketches:
-        ids, starts = joined([each.ids for each in texts])
-        spans, weights = (
-            np.concatenate([getattr(each, name) for each in texts]) for name in ("spans", "counts")
-        )
-        units, text_starts = joined([np.frombuffer(each.words, np.uint16) for each in texts])
-        ends = [(each.title_end, _LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS) for each in texts]
-        batch = _Entries(ids, spans, starts, units, text_starts, np.array(ends), _letter_kinds())
-        words = _weigh(batch, self._counts, self._documents, weights)
-        places, best = largest(weights, starts.astype(np.int32), TERMS, 0.0)
-        lexicon = load_lexicon(())
-        return Sketches(_pack(batch, places, best, lexicon.slots, lexicon.weights), np.log1p(words))
+        count, lexicon = len(texts), load_lexicon(())
+        made = Sketches(np.zeros((count, TERMS), np.uint32), np.empty(count, np.float32))
+        for first in range(0, count, _BATCH):
+            batch, rows = _entries(texts[first : first + _BATCH]), slice(first, first + _BATCH)
+            _weigh(batch, self._counts, self._documents, made.lengths[rows])
+            places, best = largest(batch.weights, batch.starts, TERMS, 0.0)
+            _pack(batch, places, best, lexicon.slots, lexicon.weights, made.terms[rows])
+        return made
 
 
 class _Entries(NamedTuple):
@@ -80,11 +78,28 @@ class _Entries(NamedTuple):
 
     ids: Longs  # (e,)
     spans: Ints  # (e,)
-    starts: Longs  # (n + 1,) of each text's terms
+    weights: Floats  # (e,) at first, their counts
+    starts: Ints  # (n + 1,) of each text's terms
     units: Units  # the texts' `words`
-    text_starts: Longs  # (n + 1,) of each text's units
-    ends: Longs  # (n, 2) the units in each title, and in the lead after it
+    layout: Ints  # (n, 3) each text's first unit, its number of units in the title, and in the lead after it
     letters: Units  # (65536,) each unit's kind
+
+
+def _entries(texts: Sequence[Terms]) -> _Entries:
+    starts, layout, unit = [0], [], 0
+    for each in texts:
+        starts.append(starts[-1] + len(each.ids))
+        layout.append((unit, each.title_end, _LEAD_UNITS if each.chinese else _LATIN_LEAD_UNITS))
+        unit += len(each.words) // 2
+    return _Entries(
+        np.concatenate([each.ids for each in texts]),
+        np.concatenate([each.spans for each in texts]),
+        np.concatenate([each.counts for each in texts]),
+        np.array(starts, np.int32),
+        np.frombuffer(b"".join([each.words for each in texts]), np.uint16),
+        np.array(layout, np.int32),
+        _letter_kinds(),
+    )
 
 
 @functools.cache
@@ -106,42 +121,57 @@ def weight_of(term: np.uint32) -> np.float32:
 @kernel
 def _tally(ids: Longs, counts: Floats) -> None:
     for term_id in ids:
-        counts[bucket_of(term_id)] += 1
+        counts[np.uint32(bucket_of(term_id))] += 1
 
 
 @kernel
-def _weigh(batch: _Entries, counts: Floats, documents: float, weights: Floats) -> Floats:
-    """Turns the terms' counts in `weights` into their weights. Returns each text's number of words."""
-    words = np.zeros(len(batch.ends), np.float32)
-    for row in range(len(words)):
-        lead_end = batch.ends[row, 0] + batch.ends[row, 1]
-        for entry in range(batch.starts[row], batch.starts[row + 1]):
-            kind, offset = batch.ids[entry] & KIND, batch.spans[entry] >> 8
-            having = min(counts[bucket_of(batch.ids[entry])], documents)
-            rarity = np.log(np.float32((documents + _UNSEEN) / (having + 0.5)))
-            weight = np.sqrt(weights[entry]) * (_FLATTENING + rarity)
-            if rarity < _COMMON and batch.letters[batch.units[batch.text_starts[row] + offset]] == _SMALL:
-                weight *= (rarity / _COMMON) ** 2
-            weight *= 1.0 if kind == WORD else _CHARACTER_WEIGHT if kind == CHARACTER else _PREFIX_WEIGHT
-            weight *= _TITLE_WEIGHT if offset < batch.ends[row, 0] else 1.0
-            weights[entry] = weight if offset < lead_end else weight * _BODY_WEIGHT
-            words[row] += kind == WORD
-    return words
+def _weigh(batch: _Entries, counts: Floats, documents: float, lengths: Floats) -> None:
+    """Turns the terms' counts into their weights, and fills in the texts' `lengths`."""
+    rarities = np.empty(len(batch.ids), np.float32)
+    for entry in range(len(rarities)):
+        rarities[entry] = counts[np.uint32(bucket_of(batch.ids[entry]))]
+    for entry in range(len(rarities)):
+        having = min(rarities[entry], np.float32(documents)) + np.float32(0.5)
+        rarities[entry] = _log(np.float32(documents + _UNSEEN) / having)
+    for row in range(len(lengths)):
+        start, end, words = batch.starts[row], batch.starts[row + 1], 0
+        ids, spans, weights, own = batch.ids[start:end], batch.spans[start:end], batch.weights[start:end], rarities[start:end]
+        title_end, lead_end = batch.layout[row, 1], batch.layout[row, 1] + batch.layout[row, 2]
+        for entry in range(len(ids)):
+            kind, offset = ids[entry] & KIND, spans[entry] >> 8
+            by_kind = 1.0 if kind == WORD else _CHARACTER_WEIGHT if kind == CHARACTER else _PREFIX_WEIGHT
+            by_place = _TITLE_WEIGHT if offset < title_end else 1.0 if offset < lead_end else _BODY_WEIGHT
+            weights[entry] = np.sqrt(weights[entry]) * (_FLATTENING + own[entry]) * by_kind * by_place
+            words += kind == WORD
+        for entry in range(len(ids)):
+            initial = batch.units[np.uint32(batch.layout[row, 0] + (spans[entry] >> 8))]
+            if (batch.letters[initial] == _SMALL) & (own[entry] < _COMMON):
+                weights[entry] *= (own[entry] / _COMMON) ** 2
+        lengths[row] = np.log1p(words)
 
 
 @kernel
-def _pack(batch: _Entries, places: Ints, weights: Floats, slots: Longs, log_counts: Floats) -> Packed:
-    """The sketches, from the places (n, TERMS) of the chosen terms, their weights, and the lexicon.
+def _log(ratio: np.float32) -> np.float32:
+    """The logarithm of a ratio above 1, to within 0.1% up to a million. Unlike the library's, it vectorises."""
+    root = np.sqrt(np.sqrt(np.sqrt(np.sqrt(ratio))))
+    part = (root - np.float32(1)) / (root + np.float32(1))
+    return np.float32(part * (np.float32(32) + np.float32(32 / 3) * part * part + np.float32(32 / 5) * part**4))
+
+
+@kernel
+def _pack(
+    batch: _Entries, places: Ints, weights: Floats, slots: Longs, log_counts: Floats, packed: Packed
+) -> None:
+    """Writes the sketches, from the places (n, TERMS) of the chosen terms, their weights, and the lexicon.
 
     A word is like a name if it has a capital, or is Chinese and rare or unknown in the language at large.
     """
-    packed = np.zeros(places.shape, np.uint32)
     for row in range(len(places)):
         square, count = 0.0, 0
         while count < TERMS and places[row, count] >= 0:
             entry = batch.starts[row] + places[row, count]
             term_id, offset = batch.ids[entry], batch.spans[entry] >> 8
-            initial, flags = batch.letters[batch.units[batch.text_starts[row] + offset]], 0
+            initial, flags = batch.letters[batch.units[batch.layout[row, 0] + offset]], 0
             if term_id & KIND == WORD:
                 # The lexicon's keys are term ids, but for the bits of the kind.
                 slot = (term_id >> 2) & (len(slots) - 1)
@@ -152,9 +182,8 @@ def _pack(batch: _Entries, places: Ints, weights: Floats, slots: Longs, log_coun
                 )
                 weights[row, count] *= _NAME_WEIGHT if is_name else 1.0
                 flags = IS_WORD + IS_NAME * is_name
-            flags += IN_TITLE * (offset < (batch.ends[row, 0] or _OPENING_UNITS))
+            flags += IN_TITLE * (offset < (batch.layout[row, 1] or _OPENING_UNITS))
             packed[row, count] = (bucket_of(term_id) << BUCKET_SHIFT) + flags
             square, count = square + weights[row, count] ** 2, count + 1
         for place in range(count):
             packed[row, place] += int(weights[row, place] / np.sqrt(square) * (FULL_WEIGHT - 2)) + 1
-    return packed

@@ -191,7 +191,9 @@ def _all_news(rng):
         yield name, _news([row | {"label": labels.get(row["id"], "")} for row in in_time_order(name)]), 3
     yield "zh-timelines", _among_wire("zh-timelines", "zh-portals"), 4
     for name, wire in itertools.product(("zh-timelines", "en-stories"), WIRES):
-        yield from ((name, each, 1) for each in (_breaking(name, wire, rng), _breaking(name, wire, rng).undated()))
+        yield from (
+            (name, each, 1) for each in (_breaking(name, wire, rng), _breaking(name, wire, rng).undated())
+        )
     for name in _SECTIONS:
         news = _news([row | {"label": row["id"]} for row in in_time_order(name)[:STORY_WINDOW]])
         yield name, news.rows(np.arange(1000)), 1

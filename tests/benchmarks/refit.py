@@ -29,6 +29,7 @@ from worker.stories.kinship import Kinship
 EXAMPLES = 1200  # pairs from each lesson
 # Penalties on the weights of standardised features, those of the measures of crowding, and the leniency.
 DECAY, CROWDING_DECAY, LENIENCY_DECAY = 0.02, 3e-4, 1e-3
+FREE = ("similarity", "smaller size", "larger size")  # of any penalty
 SHIFTS = np.linspace(-1.5, 2.1, 7)  # the intercepts that are tried, about the mean one
 
 
@@ -105,7 +106,7 @@ def _slopes(studies):
     owners = np.arange(len(mixed)).repeat([len(each.answers) for each in mixed])
     mean, width = weights @ features, len(FEATURES)
     spread = np.sqrt(weights @ (features - mean) ** 2)
-    scaled, decays = (features - mean) / spread, np.array([0] + [DECAY] * (width - 1))
+    scaled, decays = (features - mean) / spread, DECAY * ~np.isin(FEATURES, FREE)
 
     def loss(flat):
         slopes, odds = flat[:width], scaled @ flat[:width] + flat[width:][owners]

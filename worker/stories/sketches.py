@@ -135,7 +135,12 @@ def _weigh(batch: _Entries, counts: Floats, documents: float, lengths: Floats) -
         rarities[entry] = _log(np.float32(documents + _UNSEEN) / having)
     for row in range(len(lengths)):
         start, end, words = batch.starts[row], batch.starts[row + 1], 0
-        ids, spans, weights, own = batch.ids[start:end], batch.spans[start:end], batch.weights[start:end], rarities[start:end]
+        ids, spans, weights, own = (
+            batch.ids[start:end],
+            batch.spans[start:end],
+            batch.weights[start:end],
+            rarities[start:end],
+        )
         title_end, lead_end = batch.layout[row, 1], batch.layout[row, 1] + batch.layout[row, 2]
         for entry in range(len(ids)):
             kind, offset = ids[entry] & KIND, spans[entry] >> 8
@@ -152,10 +157,12 @@ def _weigh(batch: _Entries, counts: Floats, documents: float, lengths: Floats) -
 
 @kernel
 def _log(ratio: np.float32) -> np.float32:
-    """The logarithm of a ratio above 1, to within 0.1% up to a million. Unlike the library's, it vectorises."""
+    """The logarithm, to within 0.1% from 1 to a million. Unlike the library's, it vectorises."""
     root = np.sqrt(np.sqrt(np.sqrt(np.sqrt(ratio))))
     part = (root - np.float32(1)) / (root + np.float32(1))
-    return np.float32(part * (np.float32(32) + np.float32(32 / 3) * part * part + np.float32(32 / 5) * part**4))
+    return np.float32(
+        part * (np.float32(32) + np.float32(32 / 3) * part * part + np.float32(32 / 5) * part**4)
+    )
 
 
 @kernel

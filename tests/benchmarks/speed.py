@@ -7,13 +7,13 @@ from importlib.util import find_spec
 from itertools import islice
 from statistics import median, quantiles
 
+from msgspec.structs import asdict
 from sklearn.metrics import adjusted_mutual_info_score
 
 import worker
-from tests.benchmarks import peers
+from tests.benchmarks import memory, peers
 from tests.benchmarks.live import live, peak_megabytes
 from tests.benchmarks.report import median_seconds, print_table, timed
-from tests.benchmarks.scale import spliced
 from tests.support.data import SCORED_WINDOW, ami, classes, corpus, data_path, documents
 from tests.support.programs import wirecluster
 from worker.settings import ClusterSettings
@@ -101,8 +101,8 @@ def _delays(feed, rows, rate):
 
 
 def arrivals():
-    """Once the stories remember all that they can."""
-    rows, older = iter(corpus("zh-sohu")), spliced(REMEMBERED)
+    """Once the stories remember all that they can, of the wire that `memory` makes."""
+    rows, older = iter(corpus("zh-sohu")), list(map(asdict, memory.documents(REMEMBERED)))
     with live() as feed:
         running = feed.start().ready()
         for start in range(0, len(older), 10_000):

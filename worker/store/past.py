@@ -24,6 +24,12 @@ def _place(id_: str) -> tuple[str, int]:
     return code[:2].hex(), int.from_bytes(code[2:])
 
 
+def _packed(accounts: Mapping[int, Account]) -> bytes:
+    """With small tables, since setting up zlib's usual ones takes far longer than packing a field."""
+    packer = zlib.compressobj(1, wbits=10, memLevel=3)
+    return packer.compress(msgspec.msgpack.encode(accounts)) + packer.flush()
+
+
 class PastAccounts:
     def __init__(self, socket: PinnedSocket, key: str) -> None:
         self._socket = socket
@@ -53,7 +59,7 @@ class PastAccounts:
         for field, found in fields.items():
             kept = {n: each for n, each in found.items() if each.expiry > forgotten or each.keep_until > now}
             if field in written or len(kept) < len(found):
-                values[field] = zlib.compress(msgspec.msgpack.encode(kept), 1) if kept else None
+                values[field] = _packed(kept) if kept else None
         return hash_writes(self._key, values)
 
     def _read(self, names: Iterable[str]) -> dict[str, dict[int, Account]]:

@@ -92,6 +92,16 @@ def test_heat_comes_from_independent_reports_and_halves_in_six_hours():
     assert room.publish(hours=6).stories[0].heat == pytest.approx(many.heat / 2, rel=0.01)
 
 
+def test_a_daily_series_is_cooler_than_a_new_story_with_as_many_reports_today():
+    room = Newsroom(window=200)
+    for day in range(7):
+        wire(room, range(24 * day, 24 * day + 24, 6))
+        room.publish(burst("lottery", 24 * day + 18, 2))
+    room.publish(burst("quake", 24 * 6 + 18, 2))
+    quake, lottery = room.window.stories
+    assert (quake.size, lottery.size) == (2, 14) and lottery.heat < quake.heat / 2
+
+
 def test_a_daily_fixture_does_not_break_again_each_day():
     room, counts = Newsroom(window=200), set()
     for day in range(4):

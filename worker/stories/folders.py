@@ -11,6 +11,7 @@ from worker.stories.clippings import Clipping, Cover, Folder, document_record, e
 from worker.stories.headlines import Labeller, drop_unsupported_keywords
 from worker.stories.heat import BREAKING_SECONDS, HOUR, Coverage
 from worker.stories.succession import Heir
+from worker.stories.themes import worth
 
 _DOUBTED = 10**9  # as a folder's `unchecked`, it has the story grouped again in any case
 _MOST_SOURCES = 100
@@ -181,12 +182,14 @@ class Folders:
         """Labels the story anew."""
         clippings, cover = folder.clippings, folder.cover
         clippings.sort(key=lambda each: each.moment(clock))
-        lead, cohesion = self._labeller.label(folder, self._cabinet.grouping.kinship.shelves.terms, clock)
+        shelves = self._cabinet.grouping.kinship.shelves
+        lead, cohesion = self._labeller.label(folder, shelves.terms, clock)
         first, latest = (pick(clippings, key=lambda each: (each.time, each.order)) for pick in (min, max))
         first_time, first_id = min(filter(None, (cover.first, (first.time, first.id))))
         cover.breaking = _is_breaking(folder, clock)
         # Reports of a breaking story have many angles, which must not cost it its place at the top.
-        folder.heat = self._coverage.heat(clippings, 1.0 if cover.breaking else cohesion, clock)
+        share = 1.0 if cover.breaking else worth(clippings, cohesion, shelves, clock)
+        folder.heat = self._coverage.heat(clippings, share, clock)
         (self._breaking.add if cover.breaking else self._breaking.discard)(folder.id)
         folder.story = Story(
             id=folder.id,

@@ -89,7 +89,8 @@ class Grouping:
         odds = self._odds(pairs, features)
         if self._proposals:
             more, more_odds = self._proposals(groups)
-            return np.concatenate([pairs, more]), np.concatenate([odds, more_odds])
+            if len(more):
+                return np.concatenate([pairs, more]), np.concatenate([odds, more_odds])
         return pairs, odds
 
     def _form(self, lists: Sequence[list[int]]) -> list[int]:

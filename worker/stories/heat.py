@@ -14,7 +14,6 @@ BREAKING_SECONDS = 4 * HOUR  # how long a story stays breaking
 _OWN_WORDS, _COPY = 0.6, 0.9  # between these two cosines with an earlier report, one fades into a copy
 _COPY_WEIGHT = 0.3  # the k-th latest copy counts this, divided by k
 _FORMULA_COSINE, _FORMULA_DIGITS, _FORMULA_CHARACTERS = 0.4, 0.14, 300  # see `is_formula`
-_TIGHT = 0.38  # the cohesion below which a story may be only a theme, and its heat is marked down
 _SOURCE_FADING = 0.75  # a source's k-th latest report counts 1 / k to this power
 _REMEMBERED_SECONDS = 10 * HEAT_HALF_LIFE_SECONDS  # an older report adds under a thousandth
 
@@ -55,12 +54,12 @@ class Coverage:
     def forget_before(self, clock: float) -> None:
         del self._times[: max(bisect.bisect(self._times, clock - DAY), len(self._times) - _MOST_TIMES)]
 
-    def heat(self, clippings: Sequence[Clipping], cohesion: float, clock: float) -> tuple[float, float]:
+    def heat(self, clippings: Sequence[Clipping], worth: float, clock: float) -> tuple[float, float]:
         """A story's heat at its latest report, and that report's time. The clippings are in order of time."""
         latest = clippings[-1].moment(clock)
         weighed = self._weighed(clippings, clock, latest - _REMEMBERED_SECONDS)
         heat = sum(weight * 0.5 ** ((latest - time) / HEAT_HALF_LIFE_SECONDS) for _, time, weight in weighed)
-        return heat * min(1.0, max(cohesion / _TIGHT, 0.3)) ** 2, latest
+        return heat * worth, latest
 
     def breaks_at(
         self, clippings: Sequence[Clipping], new: set[Clipping], broke: float | None, clock: float, kin: Kin

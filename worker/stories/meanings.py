@@ -17,6 +17,8 @@ _HEADLINE_WORDS, _TEXT_WORDS = 10, 25
 # No word speaks for or against a pair in two languages, so the cosine and the time must decide alone.
 _TRANSLATION_SLOPE, _TRANSLATION_DAYS = 20.0, 3
 
+_NO_PAIRS, _NO_ODDS = np.empty((0, 2), np.int32), np.empty(0, np.float32)
+
 
 class Meanings:
     """Without an encoder it holds nothing, and says nothing."""
@@ -48,6 +50,8 @@ class Meanings:
 
     def translations(self, grouping: Grouping, groups: Ints) -> tuple[Ints, Floats]:
         """Pairs (m, 2) of a group and its best match in the other language, with their log odds (m,)."""
+        if not self._vectors:
+            return _NO_PAIRS, _NO_ODDS
         pairs, odds, shelves = [], [], grouping.kinship.shelves
         for chinese in (True, False):
             ours = np.array(
@@ -61,9 +65,7 @@ class Meanings:
                 pairs.append(np.column_stack([ours, theirs[cosines.argmax(axis=1)]]))
                 levels = _level(shelves.lengths[ours])
                 odds.append((_TRANSLATION_SLOPE * (cosines.max(axis=1) - levels)).astype(np.float32))
-        return np.concatenate([np.empty((0, 2), np.int32), *pairs]), np.concatenate(
-            [np.empty(0, np.float32), *odds]
-        )
+        return np.concatenate([_NO_PAIRS, *pairs]), np.concatenate([_NO_ODDS, *odds])
 
     def _means(self, grouping: Grouping, groups: Ints) -> Floats:
         """(g, d) a unit vector for each group, or zeros if none of its newest rows has one."""

@@ -18,7 +18,7 @@ from worker.stories.sketches import (
 )
 from worker.text.characters import normalise
 from worker.text.counting import KIND, WORD
-from worker.text.credits import has_byline
+from worker.text.credits import has_credit
 from worker.text.phrases import whole_phrases
 from worker.text.terms import Terms
 
@@ -27,7 +27,8 @@ _RENAMING_GROWTH = 1.3  # keywords are chosen again when a story has grown by th
 # A report's say in what is typical of its story halves in so long, and after so many later reports.
 _HALF_LIFE_SECONDS, _HALF_LIFE_REPORTS, _LEAST_SAY = 12 * 3600, 8, 0.05
 _STALE_SHARE = 0.4  # of its score, which is all that a much older report keeps
-_FLAWED, _HEADLINE_BYTES = 0.7, 100  # see `_printable`; in UTF-8, Chinese and English measure about alike
+_FLAWED = 0.7  # see `_printable`
+_SHORTEST_BYTES, _LONGEST_BYTES = 36, 100  # of a usual headline. In UTF-8, Chinese and English are alike
 _CLEAR_GAIN = 1.25  # a headline stays until another scores this many times as much
 
 
@@ -63,10 +64,10 @@ class Labeller:
 
 
 def _printable(clipping: Clipping) -> float:
-    """Less than 1 for opening words that stand in badly for a title: long, cut short, or with a byline."""
+    """Less than 1 for opening words that stand in badly for a title: by length, a cut, or a credit."""
     title = clipping.title
-    flaws = title.endswith("…") + has_byline(title)
-    return float(_FLAWED**flaws * min(1, _HEADLINE_BYTES / (len(title.encode(errors="replace")) + 1)) ** 0.5)
+    size, flaws = len(title.encode(errors="replace")) + 1, title.endswith("…") + has_credit(title)
+    return float(_FLAWED**flaws * min(1, size / _SHORTEST_BYTES, (_LONGEST_BYTES / size) ** 0.5))
 
 
 def drop_unsupported_keywords(folder: Folder) -> None:

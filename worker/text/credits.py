@@ -36,7 +36,9 @@ _BYLINE = re.compile(
     rf" ?(?:{_HAN}{{2}})?报[道导]"
     rf"|{_ROLE} ?:[^\n。]{{1,20}}$"
 )
-_NAMED_ROLE = re.compile(rf"(?:{_ROLES}|記者|編輯|來源)[ :：/]")
+_ANY_CREDIT = re.compile(
+    rf"(?:{_ROLES}|記者|編輯|來源)[ :：/]|(?:资料|資料|供|截)[图圖]|[ /][图圖摄攝](?!\w)"
+)
 _ENGLISH = re.compile(
     r"\A\s*(?:By [A-Z][\w.'-]+(?: (?:and )?[A-Z][\w.'-]+){1,5}(?:,[^\n]{0,40})?\n\s*)?"
     r"(?:[A-Z][\w .,/'-]{1,40}? ?\([A-Z][\w .]{1,24}\) ?[-–—:]{1,2} "
@@ -51,7 +53,7 @@ _OPENING = re.compile(
     r"|[\[【]?(?:原?标题|正文)[:】\]])[ :,]*)+"
 )
 _INNER = re.compile(
-    rf"据?(?:{_DATELINE.pattern})|{_BYLINE.pattern}|{_OUTLET}?记者(?: {_HAN}{{2,3}})+(?= )"
+    rf"据?(?:{_DATELINE.pattern}|{_BYLINE.pattern}|{_OUTLET}?记者(?: {_HAN}{{2,3}})+(?= ))"
     r"|本文转自[^;]{1,20};"
 )
 
@@ -87,9 +89,9 @@ def without_credits(text: str) -> str:
     return text
 
 
-def has_byline(line: str) -> bool:
-    """Whether a role has a name after it. Where the name runs on into the text, it cannot be cut out."""
-    return bool(_NAMED_ROLE.search(line))
+def has_credit(line: str) -> bool:
+    """Whether it has a byline or a picture's credit. One that runs on into the text cannot be cut out."""
+    return bool(_ANY_CREDIT.search(line))
 
 
 def between_credits(line: str) -> list[str]:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
+from worker.engine.collector import without_collections
 from worker.engine.protocol import Outcome, Received, Remembered
 from worker.engine.recollection import recall, recollection
 from worker.model import Assignment, Document, Metrics, Placement, Window
@@ -33,6 +34,7 @@ class Engine:
         self._placed: dict[str, Placement] = {}  # the last window's documents, by id
         self._topic_of: dict[str, str | None] = {}  # the last window's stories
 
+    @without_collections()
     def warm_up(self) -> None:
         self._texts.warm_up()
         Topics.warm_up()

@@ -57,7 +57,8 @@ def mark_roles() -> Units:
 
 def tokens_of(text: str) -> Longs:
     """(n, 7) for a text that begins and ends with an EDGE, or for any piece of one."""
-    return read_tokens(units_of(text), character_table(), mark_roles())
+    units = units_of(text).copy()  # a read-only array would have the kernel compiled a second time
+    return read_tokens(units, character_table(), mark_roles())
 
 
 def over_texts(function: Callable[..., Result], texts: Sequence[str], *arguments: Any) -> list[Result]:

@@ -47,15 +47,19 @@ class Boilerplate:
         judged: set[frozenset[str]] = set()
         while anchors.size:
             groups = self._index.groups(anchors, FEWEST)
-            changed: set[Draft] = set()
+            found: list[str] = []
+            claimed: set[Draft] = set()  # by what was found, so they are about to change
             postponed = []
             # The commonest first, so that the order of the drafts decides nothing.
             for anchor in sorted(groups, key=lambda each: (-len(groups[each]), each)):
-                if not changed.isdisjoint(groups[anchor]):
+                if len(found) >= _PASSAGES // 2 or not claimed.isdisjoint(groups[anchor]):
                     postponed.append(anchor)
                 elif (texts := frozenset(draft.text for draft in groups[anchor])) not in judged:
                     judged.add(texts)
-                    changed |= self.learn(map(_packed, self._judge(anchor, groups[anchor], news)))
+                    if passages := self._judge(anchor, groups[anchor], news):
+                        found += passages
+                        claimed.update(groups[anchor])
+            changed = self.learn(map(_packed, found))  # all at once, since each call reads the whole index
             news |= changed
             anchors = np.append(self._index.anchors_of(changed), np.array(postponed, np.int64))
 

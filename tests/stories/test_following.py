@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import islice
 
 import pytest
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 import worker
 from tests.support import endless
 from tests.support.newsroom import Newsroom, at, report, reports, strangers
+from worker.model import Document
 
 
 def partition(window):
@@ -184,3 +186,14 @@ def test_a_subscriber_can_count_every_story_whatever_happens(seed):
 def test_short_reports_that_share_only_their_topics_words_are_not_one_story():
     window = worker.cluster(map(endless.document, range(1200)))
     assert len(window.stories) > 100 and max(each.size for each in window.stories) < 50  # a topic has 100
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_id_that_was_merged_while_an_arrival_had_it_stays_ended_after_a_restart(seed):
+    room, wire = Newsroom(), (Document(**endless.document(1000 * seed + number)) for number in range(1000))
+    merged = 0
+    for _ in range(12):
+        room.publish(list(islice(wire, 10)), late=list(islice(wire, 30)))
+        merged += sum(each.story in room.ended for each in room.provisional.values())
+        room.restart()
+    assert merged, "no arrival's story was merged, so nothing was tried"

@@ -76,19 +76,20 @@ class Newsroom:
         self.engine.restore(Remembered(self.memory, self.records, placed, list(self.provisional.values())))
         self.engine.read(dict(self.live.values()))
 
-    def publish(self, documents=(), hours=0):
+    def publish(self, documents=(), hours=0, late=()):
+        """The `late` documents arrive just before the window is made, and wait for the next."""
         self.now += HOUR * hours
         self.send(documents)
         for id_ in list(self.live)[: -self.size]:
             self._drop(id_)
         withdrawn = [each for each in self.withdrawn if each not in self.live]
-        self.outcome = self.engine.recluster(
-            [key for key, _ in self.live.values()], self.now, withdrawn, self.room
-        )
+        keys = [key for key, _ in self.live.values()]
+        self.send(late)
+        self.outcome = self.engine.recluster(keys, self.now, withdrawn, self.room)
         self.memory, self.window = self.outcome.memory, self.outcome.window
         self.records = {name: each for name, each in (self.records | self.outcome.records).items() if each}
         self._follow()
-        self.withdrawn, self.provisional = [], {}
+        self.withdrawn, self.provisional = [], {each.id: self.provisional[each.id] for each in late}
         return self.window
 
     def story(self, id_):

@@ -15,6 +15,7 @@ from worker.numeric.kernels import all_cores
 from worker.numeric.threads import beside
 from worker.settings import ClusterSettings
 from worker.stories.clippings import Clipping
+from worker.stories.promises import Promises
 from worker.stories.registry import REMEMBERED, Incoming, Stories
 from worker.text.texts import Texts
 from worker.topics.stopwatch import Stopwatch
@@ -46,10 +47,10 @@ class Engine:
 
     @all_cores()
     def restore(self, remembered: Remembered) -> None:
-        topics, texts, lag = recall(remembered.memory)
+        topics, texts, lag, redirected = recall(remembered.memory)
         self._topics.restore(topics, remembered.documents)
         self._texts.restore(texts)
-        self._stories.restore(remembered.records, remembered.provisional, lag)
+        self._stories.restore(remembered.records, Promises(remembered.provisional, redirected), lag)
         self._remember(remembered.documents)
 
     def read(self, documents: Mapping[str, Received]) -> None:
@@ -120,11 +121,15 @@ class Engine:
         )
         return Outcome(
             Window(topics.clusters, placements, topics.events, metrics, stories.stories, stories.events),
-            recollection(self._topics.memory(), self._texts.memory(), self._stories.clock.lag),
+            self._memory(),
             stories.records,
             stories.absent,
             min(filter(None, (topics.renew_at, stories.renew_at)), default=None),
         )
+
+    def _memory(self) -> bytes:
+        lag, redirected = self._stories.clock.lag, self._stories.promises.redirected
+        return recollection(self._topics.memory(), self._texts.memory(), lag, redirected)
 
     def _incoming(self, keys: Sequence[str]) -> list[Incoming]:
         pairs = zip(keys, self._texts.terms(keys), strict=True)

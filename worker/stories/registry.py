@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worker.model import Assignment, Document, Event, Story
+from worker.model import Document, Event, Story
 from worker.numeric.kernels import Ints
 from worker.stories.cabinet import Cabinet
 from worker.stories.clippings import Clipping, decode_records
 from worker.stories.folders import Folders
 from worker.stories.news_time import DAY, NewsClock, published_time
+from worker.stories.promises import Promises
 from worker.stories.sketches import Rarity
 from worker.stories.succession import heirs_of, new_story_id
 from worker.text.terms import Terms
@@ -55,11 +56,9 @@ class Stories:
     def __init__(self) -> None:
         self._rarity = Rarity()
         self._lock = threading.Lock()
-        self.restore({}, [], None)
+        self.restore({}, Promises([], {}), None)
 
-    def restore(
-        self, records: Mapping[str, bytes], provisional: Sequence[Assignment], lag: float | None
-    ) -> None:
+    def restore(self, records: Mapping[str, bytes], promises: Promises, lag: float | None) -> None:
         """Goes back to a published window. Documents that `count` has seen stay counted."""
         clippings, covers = decode_records(records)
         self.clock = NewsClock(math.inf if lag is None else lag)
@@ -67,7 +66,7 @@ class Stories:
         self._folders = Folders(self._cabinet, clippings, covers)
         self._by_key = {each.key: each for each in clippings}
         self._by_id = {each.id: each for each in clippings}  # the versions that a window has had
-        self._promised = {each.id: each.story or "" for each in provisional}
+        self.promises = promises
         self._window = 1  # restored clippings have this number
         self._swept = -math.inf
 
@@ -90,7 +89,7 @@ class Stories:
                 oldest = cabinet.rows[cabinet.grouping.members[cabinet.group_of(clipping)][0]]
                 assert oldest is not None
                 oldest.story = oldest.story or new_story_id(oldest.key, each.arrival)
-                clipping.story = clipping.story or oldest.story
+                self.promises.stories[clipping.id] = clipping.story = clipping.story or oldest.story
             return [self._by_key[each.key].story for each in arrivals]
 
     def forget(self, keys: Iterable[str]) -> None:
@@ -118,7 +117,7 @@ class Stories:
             self._window += 1
             self._withdraw(withdrawn)
             for each in self._file([each for each in unknown if each.key not in self._by_key]):
-                each.story = self._promised.pop(each.id, "")
+                each.story = self.promises.stories.get(each.id, "")
             clippings = [self._by_key[key] for key in keys]
             self._resketch(clippings, texts.terms)
             entering = [each for each in clippings if not each.window]
@@ -127,7 +126,9 @@ class Stories:
             self._enter(entering)
             changed = self._repair(entering, clippings, texts.fullest)
             groups = [self._cabinet.members(group) for group in sorted(changed)]
-            self._folders.follow(heirs_of(groups, self._folders.by_id, self._has_left, now), entering)
+            heirs = heirs_of(groups, self._folders.by_id, self._has_left, now)
+            self._folders.follow(heirs, entering)
+            self.promises.follow(heirs, [*withdrawn, *(each.id for each in entering)])
             self._forget_oldest(self.clock.at(now), min(room, REMEMBERED))
             rows = np.array([each.row for each in clippings], int)
             numbers = np.unique(self._cabinet.grouping.kinship.shelves.groups[rows], return_inverse=True)[1]

@@ -13,7 +13,8 @@ from worker.text.passages import ANCHORS, shingles, split_off, survey
 from worker.text.tokens import tokens_of
 from worker.text.witnesses import FEWEST, MOST, boilerplate_in
 
-_RECENT = 500  # texts that stay as witnesses, however small the window
+# Texts that stay as witnesses, however small or large the window. Each search reads them all.
+_FEWEST_KEPT, _MOST_KEPT = 500, 25_000
 _LAYERS = 12  # of boilerplate around one text, which bounds the work on it
 _PASSAGES = 1000  # the newest are kept. One that is still in use is soon learned again
 
@@ -39,7 +40,7 @@ class Boilerplate:
 
         The feed holds so many documents, these included.
         """
-        excess = len(self._index.rows) + len(drafts) - max(held, _RECENT)
+        excess = len(self._index.rows) + len(drafts) - min(max(held, _FEWEST_KEPT), _MOST_KEPT)
         for draft in list(islice(self._index.rows, max(0, excess))):
             self._index.remove(draft)
         self._strip(drafts)

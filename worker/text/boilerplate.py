@@ -90,15 +90,15 @@ class Boilerplate:
         """Takes known passages out, layer by layer, unless nothing would be left. Returns those cut."""
         changed, unread = set[Draft](), list(drafts)
         for layer in range(_LAYERS + 1):
-            surveyed, unread = (
-                zip(unread, survey([each.text for each in unread], self._known), strict=True),
-                [],
-            )
-            for draft, (anchors, cuts) in surveyed:
+            cut, surveyed = [], survey([each.text for each in unread], self._known)
+            for draft, (anchors, cuts) in zip(unread, surveyed, strict=True):
                 self._index.put(draft, anchors)
                 left, removed = split_off(draft.text, cuts) if cuts and layer < _LAYERS else ("", "")
                 if any(map(str.isalnum, left)):
                     draft.cut_to(left, removed)
-                    unread.append(draft)
-            changed.update(unread)
+                    cut.append(draft)
+            if not cut:
+                break
+            changed.update(cut)
+            unread = cut
         return changed

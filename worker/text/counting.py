@@ -4,7 +4,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, id_set, slot_of, table_size
+from worker.numeric.hash_tables import (
+    EMPTY_HASH,
+    Units,
+    extended,
+    finished,
+    hash_of,
+    id_set,
+    slot_of,
+    table_size,
+)
 from worker.numeric.kernels import Floats, Ints, Longs, kernel
 from worker.text.characters import CLASS, DIGIT, HAN, LOWER, NARROW, SIMPLIFIED, character_table, units_of
 from worker.text.regional_words import MAINLAND_WORDS
@@ -34,10 +43,7 @@ def word_id(word: str) -> int:
 
 @kernel
 def _id_of(letters: Units, start: int, end: int) -> int:
-    state = EMPTY_HASH
-    for at in range(start, end):
-        state = extended(state, letters[np.uint64(at)])
-    return finished(state) & ~KIND
+    return hash_of(letters[start:end]) & ~KIND
 
 
 def replacements(stop_words: Iterable[str]) -> tuple[Longs, Longs]:

@@ -79,7 +79,9 @@ def without_credits(text: str) -> str:
     for mark in reversed(list(_DATE_MARK.finditer(start, 0, _HEAD))):
         text = _without(_DATELINE, text, mark.start() - _LEAD_IN, mark.end() + 1, "\n ")
     marked_start, marked_end = _CREDIT_MARK.search(start), _CREDIT_MARK.search(end)
-    for pattern in (_CREDIT_LINE, _BYLINE) if marked_start or marked_end else ():
+    if not (marked_start or marked_end):
+        return text
+    for pattern in (_CREDIT_LINE, _BYLINE):
         # Whole lines where there are any, so that `$` does not match in the middle of one.
         head = len(text) if len(text) <= _HEAD + _TAIL else max(text.find("\n", _HEAD, 2 * _HEAD), _HEAD)
         if marked_end:

@@ -9,7 +9,7 @@ from worker.stories.grouping import Grouping
 from worker.stories.kinship import SAMPLE
 from worker.text.terms import Terms
 
-_KEPT = 10_000  # the newest rows; a vector is eight times the size of a sketch, and is not stored
+_KEPT = 10_000  # the newest rows; a vector is twelve times the size of a sketch, and is not stored
 
 # Log odds rise by so much for each unit of cosine above the level at which a pair is as likely as not.
 _SLOPE, _LEVELS = 4.0, (0.6, 0.75)  # for headlines, and for longer texts

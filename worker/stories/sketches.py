@@ -22,7 +22,7 @@ from worker.text.terms import Terms
 Packed = NDArray[np.uint32]
 
 TERMS = 32  # more found no more stories
-BUCKETS = 2**18  # terms are hashed into these; two sketches share one by chance once in a hundred times
+BUCKETS = 2**18  # terms are hashed into these; two sketches share one by chance once in 250 times
 BUCKET_SHIFT, IS_WORD, IS_NAME, IN_TITLE, FULL_WEIGHT = 14, 2**13, 2**12, 2**11, 2**11 - 1
 
 _BATCH = 100  # texts whose terms fit in the processor's cache together

@@ -29,7 +29,7 @@ _PATENT_PHASES = (Phase(250, 1.0, 0.5, 400.0), Phase(750, 1.0, 0.8, 400.0))
 
 
 def _without_selection(reviewed: Reviewed, k: int) -> Ints:
-    space = represent(reviewed, None, Stopwatch(), learn=lambda intake: unselected(intake)[0])
+    space = represent(reviewed, None, Stopwatch(), learn=unselected)
     n = len(space.texts)
     return partition(space, np.arange(n, dtype=np.int32), k, Partition.blank(n), Stopwatch()).labels[
         space.rows
@@ -69,7 +69,7 @@ def _patent(reviewed: Reviewed, k: int) -> Ints:
     """K-means from the patent's start, on a t-SNE map from a small random one."""
     intake, _, tfidf, rows = _plain(reviewed)
     vectors, labels = (
-        vectors_of(intake, unselected(intake)[0])._replace(tfidf=tfidf),
+        vectors_of(intake, unselected(intake))._replace(tfidf=tfidf),
         no_labels(tfidf.shape[0]),
     )
     graph = extended(Graph.blank(len(labels)), vectors, lsa_share=0)

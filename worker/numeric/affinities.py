@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Floats, Ints, kernel
+from worker.numeric.kernels import Floats, Ints, leaf
 from worker.numeric.sparse import row_starts
 from worker.numeric.threads import over_rows
 
@@ -25,7 +25,7 @@ def affinities(neighbours: Ints, distances: Floats, perplexity: float) -> csr_ar
     return conditional + conditional.T
 
 
-@kernel
+@leaf
 def _fit_rows(first: int, last: int, starts: Ints, distances: Floats, entropy: float, out: Floats) -> None:
     """Finds each row's Gaussian: by Newton's step where that stays in the bracket, else by halves."""
     for i in range(first, last):

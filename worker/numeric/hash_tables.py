@@ -6,7 +6,7 @@ A table is an array of slots, in which 0 is an empty one. Its values go in other
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.numeric.kernels import Longs, kernel
+from worker.numeric.kernels import Longs, kernel, leaf
 
 Units = NDArray[np.uint16]
 
@@ -15,19 +15,19 @@ EMPTY_HASH = np.uint64(0x3C6EF372FE94F82B)
 _PRIME, _MIXER = np.uint64(0x100000001B3), np.uint64(0x2545F4914F6CDD1D)
 
 
-@kernel
+@leaf
 def extended(state: np.uint64, number: int) -> np.uint64:
     """An unfinished hash, with one more number in it."""
     return (state ^ np.uint64(number)) * _PRIME
 
 
-@kernel
+@leaf
 def finished(state: np.uint64) -> int:
     state = (state ^ (state >> np.uint64(31))) * _MIXER
     return int(np.int64(state ^ (state >> np.uint64(29))))
 
 
-@kernel
+@leaf
 def hash_of(units: Units) -> int:
     state = EMPTY_HASH
     for unit in units:
@@ -35,7 +35,7 @@ def hash_of(units: Units) -> int:
     return finished(state)
 
 
-@kernel
+@leaf
 def table_size(entries: int) -> int:
     """The number of slots that so many entries leave at least half empty."""
     size = 16
@@ -44,7 +44,7 @@ def table_size(entries: int) -> int:
     return size
 
 
-@kernel
+@leaf
 def slot_of(slots: Longs, key: int) -> int:
     """Where the key is, or else the empty slot where it belongs. Its two lowest bits may be a tag."""
     mask = len(slots) - 1

@@ -37,8 +37,17 @@ def kernel(function: Function) -> Function:
 
     Array expressions, slices that are assigned, and calls with other types all take long to compile.
     """
-    options = {"nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH, "no_cfunc_wrapper": True}
-    compiled = numba.njit(**options)(function)
+    return _compiled(function)
+
+
+def leaf(function: Function) -> Function:
+    """A kernel that makes no array, and calls none that does. It need not count references to its arrays."""
+    return _compiled(function, _nrt=False, forceinline=True)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    options |= {"nogil": True, "no_cfunc_wrapper": True}
+    compiled = numba.njit(error_model="numpy", fastmath=_FAST_MATH, **options)(function)
     keep_on_disk(compiled, function)
     return cast(Function, compiled)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from worker.numeric.kernels import Doubles, Floats, Ints, kernel
+from worker.numeric.kernels import Doubles, Floats, Ints, kernel, leaf
 from worker.numeric.labels import renumbered
 
 _TOLERANCE = 1e-3  # stop when the squared error falls by less than this share
@@ -37,7 +37,7 @@ def patent_start(points: Floats, k: int) -> Ints:
     return chosen
 
 
-@kernel
+@leaf
 def _squared_distances(columns: Floats, first: int, centre: Floats, out: Floats) -> None:
     """From `centre` to the points from `first` on, as many as `out` holds."""
     for i in range(len(out)):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Flags, Floats, Ints, kernel
+from worker.numeric.kernels import Flags, Floats, Ints, leaf
 from worker.numeric.kmeans import kmeans
 from worker.numeric.largest import largest_in_rows
 from worker.numeric.sparse import Sparse, parts
@@ -55,10 +55,13 @@ def nearest(known: Neighbours, similarity: Similarity) -> Neighbours:
     weakest = (known.similarities + ~taken).min(axis=1) * taken.mean(axis=1, dtype=np.float32)
     weakest = np.maximum(weakest, similarity.floor)
 
+    blocks, exact = _blocks(similarity.queries, old), n - old <= EXACT_UP_TO
+    index = _by_column(similarity.sparse, similarity.share) if exact and len(blocks) > 1 else None
+
     def search(block: Ints) -> tuple[Ints, Ints, Floats]:
         """Finds the block's neighbours, and returns the old rows that would take one of the block."""
-        others = np.arange(n, dtype=np.int32) if n - old <= EXACT_UP_TO else _around(block, similarity)
-        scores = _scores(block, others, similarity)
+        others = np.arange(n, dtype=np.int32) if exact else _around(block, similarity)
+        scores = _scores(block, others, similarity, index)
         places, found.similarities[block] = largest_in_rows(scores, k, similarity.floor)
         found.indices[block] = np.where(places >= 0, others[places], -1)
         takers = others[: np.searchsorted(others, old)]
@@ -67,7 +70,7 @@ def nearest(known: Neighbours, similarity: Similarity) -> Neighbours:
         )
         return block[new], takers[taker], scores[new, taker]
 
-    for offers in together([partial(search, block) for block in _blocks(similarity.queries, old)]):
+    for offers in together([partial(search, block) for block in blocks]):
         _accept(*offers, *found)
     return found
 
@@ -89,36 +92,43 @@ def _around(block: Ints, similarity: Similarity) -> Ints:
     return np.sort(np.argpartition(-closeness, EXACT_UP_TO)[:EXACT_UP_TO]).astype(np.int32)
 
 
-def _scores(block: Ints, others: Ints, similarity: Similarity) -> Floats:
-    """The similarities (block, others). That of a row with itself is 0."""
+def _by_column(rows: csr_array, share: float) -> Sparse:
+    return parts((rows * share).tocsc())
+
+
+def _scores(block: Ints, others: Ints, similarity: Similarity, index: Sparse | None) -> Floats:
+    """The similarities (block, others). That of a row with itself is 0.
+
+    `index` has the others by column, if that is worth making. A step indexes only its block instead.
+    """
     sparse, share, queries, candidates, _ = similarity
-    asking, postings = queries[block], parts((sparse[block] * share).tocsc())
     answering = candidates if len(others) == len(candidates) else candidates[others]
-    scores = np.empty((len(block), len(others)), np.float32)
-
-    def fill(first: int, last: int) -> None:
-        np.matmul(asking, answering[first:last].T, out=scores[:, first:last])
-        _add_products(first, last, postings, parts(sparse), others, scores)
-
-    over_rows(fill, len(others), least=_JOB_ROWS)
+    scores = queries[block] @ answering.T
+    flat, width = scores.ravel(), len(others)
+    if index:
+        _add_products(0, len(block), parts(sparse), block, index, flat, (width, 1))
+    else:
+        scanned = parts(sparse), others, _by_column(sparse[block], share)
+        over_rows(_add_products, width, *scanned, flat, (1, width), least=_JOB_ROWS)
     scores[np.arange(len(block)), np.searchsorted(others, block)] = 0
-    return scores
+    return np.asarray(scores)
 
 
-@kernel
+@leaf
 def _add_products(
-    first: int, last: int, postings: Sparse, rows: Sparse, others: Ints, scores: Floats
+    first: int, last: int, matrix: Sparse, rows: Ints, index: Sparse, scores: Floats, strides: tuple[int, int]
 ) -> None:
-    """Only the block is indexed by column, so that a step need not index the whole window."""
-    (block_weights, block_rows, column_starts), (weights, columns, row_starts) = postings, rows
-    for other in range(first, last):
-        for entry in range(np.uint64(row_starts[others[other]]), np.uint64(row_starts[others[other] + 1])):
+    """Adds the product of the i-th of the `rows` with the j-th in the `index`, at (i, j) by these strides."""
+    (weights, columns, row_starts), (indexed_weights, indexed_rows, column_starts) = matrix, index
+    for i in range(first, last):
+        start, stride = np.uint64(i * strides[0]), np.uint64(strides[1])
+        for entry in range(np.uint64(row_starts[rows[i]]), np.uint64(row_starts[rows[i] + 1])):
             column, weight = np.uint32(columns[entry]), weights[entry]
             for posting in range(np.uint64(column_starts[column]), np.uint64(column_starts[column + 1])):
-                scores[np.uint32(block_rows[posting]), other] += weight * block_weights[posting]
+                scores[start + np.uint32(indexed_rows[posting]) * stride] += weight * indexed_weights[posting]
 
 
-@kernel
+@leaf
 def _accept(offered: Ints, takers: Ints, scores: Floats, indices: Ints, similarities: Floats) -> None:
     """Each taker puts the row that it is offered in the place of its weakest neighbour, if that is weaker."""
     for offer in range(len(offered)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from worker.numeric.hash_tables import slot_of
-from worker.numeric.kernels import Ints, Longs, kernel
+from worker.numeric.kernels import Ints, Longs, leaf
 
 
 class Numbering:
@@ -42,7 +42,7 @@ class Numbering:
         self.add(known)
 
 
-@kernel
+@leaf
 def _look_up(
     slots: Longs, table: Ints, keys: Longs, numbers: Ints, new: Longs, first: int
 ) -> tuple[int, int]:

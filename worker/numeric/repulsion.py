@@ -8,7 +8,7 @@ import numpy as np
 import scipy.fft
 from numpy.typing import NDArray
 
-from worker.numeric.kernels import Floats, kernel
+from worker.numeric.kernels import Floats, leaf
 from worker.numeric.threads import row_jobs
 
 _CELL = 0.6  # in map units; w falls to a half at distance 1
@@ -39,7 +39,7 @@ def load_grid() -> None:
     _repel_on_grid(np.eye(2, dtype=np.float32), np.empty((2, 2), np.float32), 0.0, 0.0, 1.0)
 
 
-@kernel
+@leaf
 def _repel_exactly(first: int, last: int, x: Floats, y: Floats, forces: Floats) -> float:
     one, total = np.float32(1), 0.0
     for i in range(first, last):
@@ -83,19 +83,19 @@ def _kernel_spectrum(nodes: int, cell: float) -> NDArray[np.float32]:
     return np.asarray(spectrum / blur[:, None] / blur[: nodes + 1], np.float32)
 
 
-@kernel
+@leaf
 def _spline(t: float) -> tuple[float, float, float, float]:
     s = 1 - t
     return s * s * s / 6, 2 / 3 - t * t * (1 - t / 2), 2 / 3 - s * s * (1 - s / 2), t * t * t / 6
 
 
-@kernel
+@leaf
 def _spline_slope(t: float) -> tuple[float, float, float, float]:
     s = 1 - t
     return -s * s / 2, t * (1.5 * t - 2), s * (2 - 1.5 * s), t * t / 2
 
 
-@kernel
+@leaf
 def _spread(points: Floats, left: float, bottom: float, cell: float, density: Floats) -> None:
     for i in range(len(points)):
         u, v = (points[i, 0] - left) / cell, (points[i, 1] - bottom) / cell
@@ -106,7 +106,7 @@ def _spread(points: Floats, left: float, bottom: float, cell: float, density: Fl
                 density[row + np.uint64(a), column + np.uint64(b)] += np.float32(across[a] * up[b])
 
 
-@kernel
+@leaf
 def _gather(
     points: Floats, potential: Floats, left: float, bottom: float, cell: float, forces: Floats
 ) -> float:

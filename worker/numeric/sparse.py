@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array, vstack
 
-from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel
-from worker.numeric.largest import largest
+from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel, leaf
+from worker.numeric.largest import Scratch, scratch_for, take_largest
 from worker.numeric.threads import over_rows
 
 MOST_DENSE = 2**25  # entries of a sparse matrix made dense. Past this the emptiest columns are left out
-_JOB_PRODUCTS = 1_000_000  # fewer are not worth another thread
+_JOB_ROWS, _JOB_PRODUCTS = 500, 4_000_000  # fewer are not worth another thread
 
 Sparse = tuple[Floats, Ints, Ints]
 Rows = TypeVar("Rows", NDArray[Any], csr_array)
@@ -71,31 +71,65 @@ def weigh(matrix: csr_array, weights: Floats) -> csr_array:
 
 def strongest(matrix: csr_array, weights: Floats, count: int) -> csr_array:
     """Like `weigh`, but each row keeps only its `count` largest entries, and no zeros."""
-    data, columns, starts = parts(matrix)
-    places, values = largest(data * weights.take(columns), starts, count, 0.0)
-    found = places >= 0
-    rows = (values[found], columns.take((places + starts[:-1, None])[found]), row_starts(found.sum(axis=1)))
-    return unit(csr_array(rows, shape=matrix.shape))
+    rows, sizes = parts(matrix), np.empty(matrix.shape[0], np.int32)
+    longest = np.diff(matrix.indptr).max(initial=0)
 
+    def keep(first: int, last: int) -> tuple[Floats, Ints]:
+        return _keep_strongest(first, last, rows, weights, count, scratch_for(longest), sizes)
 
-def product(matrix: csr_array, dense: Floats) -> Floats:
-    """`matrix @ dense`, on all cores."""
-    result, dense = np.empty((matrix.shape[0], dense.shape[1]), np.float32), np.ascontiguousarray(dense)
-    least = 1 + _JOB_PRODUCTS * len(result) // (1 + matrix.nnz * dense.shape[1])
-    over_rows(_multiply, len(result), parts(matrix), dense, result, least=least)
-    return result
+    values, columns = map(np.concatenate, zip(*over_rows(keep, len(sizes), least=_JOB_ROWS), strict=True))
+    return csr_array((values, columns, row_starts(sizes)), shape=matrix.shape)
 
 
 @kernel
-def _multiply(first: int, last: int, rows: Sparse, dense: Floats, result: Floats) -> None:
-    data, columns, starts = rows
+def _keep_strongest(
+    first: int, last: int, rows: Sparse, weights: Floats, count: int, scratch: Scratch, sizes: Ints
+) -> tuple[Floats, Ints]:
+    """The values and columns that these rows keep. Writes how many each has in `sizes`."""
+    (data, indices, starts), (places, best), end = rows, scratch, 0
+    values, columns = np.empty((last - first) * count, np.float32), np.empty((last - first) * count, np.int32)
+    scores = np.empty(len(best), np.float32)
+    for row in range(first, last):
+        own, terms = data[starts[row] : starts[row + 1]], indices[starts[row] : starts[row + 1]]
+        for i in range(len(own)):
+            scores[i] = own[i] * weights[np.uint32(terms[i])]
+        size, square = take_largest(scores[: len(own)], count, np.float32(0), scratch), np.float32(0)
+        for i in range(size):
+            square += best[i] * best[i]
+        for i in range(size):
+            values[np.uint64(end + i)] = best[i] / np.sqrt(square)
+            columns[np.uint64(end + i)] = terms[np.uint32(places[i])]
+        sizes[row], end = size, end + size
+    return values[:end], columns[:end]
+
+
+def product(matrix: csr_array, dense: Floats, rows: Longs | None = None) -> Floats:
+    """`matrix @ dense`, or only these rows of it, on all cores."""
+    rows = np.arange(matrix.shape[0]) if rows is None else rows
+    result, dense = np.empty((len(rows), dense.shape[1]), np.float32), np.ascontiguousarray(dense)
+    least = 1 + _JOB_PRODUCTS * matrix.shape[0] // (1 + matrix.nnz * dense.shape[1])
+    over_rows(_multiply, len(rows), parts(matrix), rows, dense, result, least=least)
+    return result
+
+
+@leaf
+def _multiply(first: int, last: int, matrix: Sparse, rows: Longs, dense: Floats, result: Floats) -> None:
+    """Takes four entries at a time, since to start a loop over a short row costs more than to run it."""
+    data, columns, starts = matrix
     for row in range(np.uint64(first), np.uint64(last)):
         for i in range(result.shape[1]):
             result[row, i] = 0
-        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + np.uint64(1)])):
-            column, value = np.uint32(columns[entry]), data[entry]
+        start, end = starts[rows[row]], starts[rows[row] + 1]
+        for entry in range(start, end - 3, 4):
+            a, b = np.uint32(columns[entry]), np.uint32(columns[entry + 1])
+            c, d = np.uint32(columns[entry + 2]), np.uint32(columns[entry + 3])
+            p, q, r, s = data[entry], data[entry + 1], data[entry + 2], data[entry + 3]
             for i in range(result.shape[1]):
-                result[row, i] += value * dense[column, i]
+                result[row, i] += p * dense[a, i] + q * dense[b, i] + r * dense[c, i] + s * dense[d, i]
+        for entry in range(end - (end - start) % 4, end):
+            a, p = np.uint32(columns[entry]), data[entry]
+            for i in range(result.shape[1]):
+                result[row, i] += p * dense[a, i]
 
 
 def by_class(matrix: csr_array, labels: Ints, classes: int, weights: Floats | None = None) -> csr_array:

@@ -3,7 +3,8 @@
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -35,20 +36,28 @@ def beside(other: Callable[[], Other], own: Callable[[], Result]) -> tuple[Other
 
 
 def together(jobs: Iterable[Callable[[], Result]]) -> list[Result]:
-    """Runs the jobs on all cores. The first ones begin while `jobs` is still making the rest.
+    """Runs the jobs on all cores."""
+    return list(in_turn(jobs))
 
-    The caller then works from the last job backwards, so it never waits for a thread to wake.
+
+def in_turn(jobs: Iterable[Callable[[], Result]]) -> Iterator[Result]:
+    """The jobs' results. Other cores work on while `jobs` makes the later ones, and while results are used.
+
+    Rather than wait for a result, the caller runs the last job that nobody has begun.
     """
-    calls: list[Callable[[], Result]] = []
-    handed: list[Future[Result]] = []
+    handed: deque[tuple[Callable[[], Result], Future[Result]]] = deque()
+    last: list[Callable[[], Result]] = []
     for job in jobs:
-        handed += map(_hand_over, calls[-1:])
-        calls.append(job)
-    own = [job() for job in calls[-1:]]
-    while handed and handed[-1].cancel():
-        handed.pop()
-        own.append(calls[len(handed)]())
-    return [each.result() for each in handed] + own[::-1]
+        handed += ((each, _hand_over(each)) for each in last)
+        last = [job]
+    own = [job() for job in last]
+    while handed:
+        if not handed[0][1].done() and handed[-1][1].cancel():
+            own.append(handed.pop()[0]())
+        else:
+            yield handed.popleft()[1].result()
+    while own:
+        yield own.pop()
 
 
 def row_jobs(

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Floats, kernel
+from worker.numeric.kernels import Floats, leaf
 from worker.numeric.repulsion import repulsion_jobs
 from worker.numeric.sparse import Sparse, parts
 from worker.numeric.threads import row_jobs, together
@@ -48,7 +48,7 @@ def gradient(p: csr_array, points: Floats, exaggeration: float = 1.0) -> Floats:
     return exaggeration * pull - push / max(z, 1e-12)
 
 
-@kernel
+@leaf
 def _attract(first: int, last: int, p: Sparse, pairs: NDArray[np.uint64], forces: Floats) -> float:
     """Writes the attractive forces. They add nothing to Z."""
     weights, neighbours, starts = p
@@ -67,7 +67,7 @@ def _attract(first: int, last: int, p: Sparse, pairs: NDArray[np.uint64], forces
     return 0.0
 
 
-@kernel
+@leaf
 def _step(
     points: Floats, slope: Floats, velocity: Floats, gains: Floats, momentum: float, rate: float
 ) -> None:
@@ -79,7 +79,7 @@ def _step(
         points[i] += velocity[i]
 
 
-@kernel
+@leaf
 def _centre(points: Floats) -> None:
     """Centres the map, and keeps its radius above _MIN_RADIUS.
 

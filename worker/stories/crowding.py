@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from worker.numeric.kernels import Floats, Ints, kernel
+from worker.numeric.kernels import Floats, Ints, leaf
 
 # After any change to them, run `make refit`.
 MEASURES = (
@@ -14,7 +14,7 @@ _NEWEST, _ENOUGH = 2000, 650  # documents
 _MANY, _CLOSE = 8, 0.33  # kin, and their cosine
 
 
-@kernel
+@leaf
 def measure_crowding(likeness: Floats, groups: Ints, count: int, measures: Floats) -> None:
     """Fills `measures`, from the first `count` rows of the Shelves' arrays."""
     live = crowded = 0

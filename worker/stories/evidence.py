@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from worker.numeric.kernels import Floats, Ints, kernel
+from worker.numeric.kernels import Floats, Ints, kernel, leaf
 from worker.stories.crowding import MEASURES
 from worker.stories.kinship import KIN, PROFILE, SAMPLE, Kinship, Shelves
 from worker.stories.sketches import BUCKET_SHIFT, FULL_WEIGHT, IN_TITLE, IS_NAME, Packed, weight_of
@@ -112,7 +112,7 @@ def _measure(
     return count
 
 
-@kernel
+@leaf
 def _are_lookalikes(shelves: Shelves, a: np.uint32, b: np.uint32, across: float) -> bool:
     """Whether two groups are plainly two events of one kind. `across` is the mean cosine between them."""
     ours, theirs = _within(shelves, a), _within(shelves, b)
@@ -121,14 +121,14 @@ def _are_lookalikes(shelves: Shelves, a: np.uint32, b: np.uint32, across: float)
     return _has_own_lead(shelves.profiles, a, b) and _has_own_lead(shelves.profiles, b, a)
 
 
-@kernel
+@leaf
 def _within(shelves: Shelves, group: np.uint32) -> float:
     """The mean cosine between different rows of a group."""
     sampled = min(shelves.sizes[group], SAMPLE)
     return float((shelves.cohesions[group] * sampled - 1) / (sampled - 1))
 
 
-@kernel
+@leaf
 def _has_own_lead(profiles: Packed, group: np.uint32, other: np.uint32) -> bool:
     """Whether a group has a strong lead name that the other nearly lacks."""
     lead = np.uint32(0)
@@ -142,7 +142,7 @@ def _has_own_lead(profiles: Packed, group: np.uint32, other: np.uint32) -> bool:
     return bool(weight_of(lead) > _STRONG_LEAD)
 
 
-@kernel
+@leaf
 def _compare_terms(
     profiles: Packed, group: np.uint32, other: np.uint32, ours: Packed
 ) -> tuple[float, np.int64]:
@@ -163,7 +163,7 @@ def _compare_terms(
     return np.sqrt(shared / (title + 0.01 * _UNIT) * other_shared / (other_title + 0.01 * _UNIT)), strongest
 
 
-@kernel
+@leaf
 def _fill(
     features: Floats,
     pair: int,
@@ -197,7 +197,7 @@ def _fill(
     features[pair, 9] = 0 if np.isnan(period) else period
 
 
-@kernel
+@leaf
 def _links(shelves: Shelves, group: np.uint32, other: np.uint32) -> _Links:
     """Measures one side of a pair from its sample's lists of kin."""
     toward = outward = timely_toward = timely_outward = best = crowd = 0.0

@@ -34,6 +34,7 @@ class Folders:
         self._filed = set(clippings)  # those that are in a folder
         self._changed: dict[Folder, int] = {}  # since the last window, with the size that it had then
         self._entering: set[Clipping] = set()
+        self._told: list[Story] = []
         self._events: list[Event] = []
         self._records: dict[str, bytes | None] = {}
 
@@ -109,21 +110,28 @@ class Folders:
                 self._events.append(Event("split", [heir.parent], [heir.parent, heir.id]))
                 folder.cover.broke, self._changed[folder] = self._broke(heir.parent), len(filed)
 
+    def label(self, clock: float) -> None:
+        """Tells each changed story anew."""
+        for id_ in self._breaking:
+            if not _is_breaking(self.by_id[id_], clock):
+                self._change(id_)
+        for folder, size in self._changed.items():
+            self._review(folder, size, clock)
+            if folder.clippings and max(size, folder.size) > 1:
+                self._told.append(self._tell(folder, clock))
+                self._records[story_record(folder.id)] = msgspec.json.encode(folder.cover)
+        self._coverage.forget_before(clock)
+
     def describe(
         self, topics: Mapping[str, str | None], clock: float
     ) -> tuple[list[Story], list[Story], float | None]:
         """The stories in the window, the changed ones outside it, and when the next stops breaking."""
-        for id_ in self._breaking:
-            if not _is_breaking(self.by_id[id_], clock):
-                self._change(id_)
-        absent = []
-        for folder, size in self._changed.items():
-            self._review(folder, size, clock)
-            if folder.clippings and max(size, folder.size) > 1:
-                story = self._tell(folder, topics.get(folder.id), clock)
-                absent += [story] * (folder.id not in topics or folder.size < 2)
-                self._records[story_record(folder.id)] = msgspec.json.encode(folder.cover)
-        self._coverage.forget_before(clock)
+        told, self._told = self._told, []
+        absent = [
+            replace(each, cluster=topics.get(each.id))
+            for each in told
+            if each.id not in topics or each.size < 2
+        ]
         present = [(self.by_id[story], topic) for story, topic in topics.items()]
         hour = iso_time(clock // HOUR * HOUR)
         stories = [self._current(folder, topic, clock, hour) for folder, topic in present if folder.size > 1]
@@ -178,8 +186,8 @@ class Folders:
                 cover.broke = time
                 self._events.append(Event("breaking", ids, ids))
 
-    def _tell(self, folder: Folder, topic: str | None, clock: float) -> Story:
-        """Labels the story anew."""
+    def _tell(self, folder: Folder, clock: float) -> Story:
+        """Labels the story anew. It has no topic yet."""
         clippings, cover = folder.clippings, folder.cover
         clippings.sort(key=lambda each: each.moment(clock))
         shelves = self._cabinet.grouping.kinship.shelves
@@ -193,7 +201,7 @@ class Folders:
         (self._breaking.add if cover.breaking else self._breaking.discard)(folder.id)
         folder.story = Story(
             id=folder.id,
-            cluster=topic,
+            cluster=None,
             size=folder.size,
             headline=lead.title,
             keywords=cover.keywords,
@@ -211,7 +219,7 @@ class Folders:
 
     def _current(self, folder: Folder, topic: str | None, clock: float, hour: str) -> Story:
         """The story in its present topic. All heats are as of the same hour, so that they can be compared."""
-        story = folder.story or self._tell(folder, topic, clock)
+        story = folder.story or self._tell(folder, clock)
         if story.heat_at != hour:
             story = replace(story, heat=_heat(folder, clock), heat_at=hour)
         folder.story = story if story.cluster == topic else replace(story, cluster=topic)

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from worker.numeric.kernels import Doubles, Floats, Ints, kernel
+from worker.numeric.kernels import Doubles, Floats, Ints, leaf
 from worker.stories.evidence import evidence
 from worker.stories.groups import Members, form_groups, join_pairs
 from worker.stories.kinship import Kinship
@@ -101,7 +101,7 @@ class Grouping:
         return [rows[-1] for rows in lists]
 
 
-@kernel
+@leaf
 def _weigh(
     pairs: Ints,
     odds: Floats,

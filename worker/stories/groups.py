@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from worker.numeric.kernels import Ints, kernel
+from worker.numeric.kernels import Ints, kernel, leaf
 from worker.stories.kinship import PROFILE, SAMPLE, Kinship, Shelves, stand_alone
 from worker.stories.sketches import BUCKET_SHIFT, FULL_WEIGHT, IN_TITLE, IS_NAME, TERMS, Packed
 
@@ -80,7 +80,7 @@ def join_pairs(shelves: Shelves, pairs: Ints, marks: Ints, tallies: Packed) -> t
     return hosts[:count], formed[:count]
 
 
-@kernel
+@leaf
 def _describe(shelves: Shelves, group: np.int64, tallies: Packed, terms: Packed, grades: Ints) -> None:
     """Fills in all that follows from the group's chain of rows. The last three arrays are scratch."""
     size, row = 0, group

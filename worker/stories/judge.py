@@ -11,7 +11,7 @@ from importlib.resources import files
 import msgspec
 import numpy as np
 
-from worker.numeric.kernels import Floats, kernel
+from worker.numeric.kernels import Floats, leaf
 from worker.stories.crowding import MEASURES
 from worker.stories.evidence import FEATURES
 
@@ -41,7 +41,7 @@ class Judge:
         return odds
 
 
-@kernel
+@leaf
 def _judge(
     evidence: Floats, slopes: Floats, offset: float, strictest: float, leniency: float, odds: Floats
 ) -> None:

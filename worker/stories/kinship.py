@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from worker.numeric.kernels import Doubles, Floats, Ints, kernel
+from worker.numeric.kernels import Doubles, Floats, Ints, kernel, leaf
 from worker.stories.crowding import MEASURES, measure_crowding
 from worker.stories.sketches import BUCKET_SHIFT, BUCKETS, TERMS, Packed, weight_of
 
@@ -91,7 +91,7 @@ class Kinship:
         self.scores, self.marks = np.zeros(capacity, np.float32), np.zeros(capacity, np.int32)
 
 
-@kernel
+@leaf
 def offer(rows: Ints, scores: Floats, row: int | np.int64, score: np.float32) -> None:
     """Puts the row in a list of the best, which is in falling order, if it belongs there."""
     place = len(rows)
@@ -103,7 +103,7 @@ def offer(rows: Ints, scores: Floats, row: int | np.int64, score: np.float32) ->
         rows[place], scores[place] = row, score
 
 
-@kernel
+@leaf
 def stand_alone(shelves: Shelves, row: int | np.int64) -> None:
     """Makes the row a group of its own."""
     shelves.groups[row] = shelves.samples[row, 0] = row

@@ -68,7 +68,7 @@ class Stories:
         self._by_id = {each.id: each for each in clippings}  # the versions that a window has had
         self.promises = promises
         self._window = 1  # restored clippings have this number
-        self._swept = -math.inf
+        self._time = self._swept = -math.inf  # of the last window's news, and of the last search for silence
 
     def count(self, texts: Sequence[Terms]) -> None:
         """Call once for each text, as it is read."""
@@ -132,14 +132,15 @@ class Stories:
             self._forget_oldest(self.clock.at(now), min(room, REMEMBERED))
             rows = np.array([each.row for each in clippings], int)
             numbers = np.unique(self._cabinet.grouping.kinship.shelves.groups[rows], return_inverse=True)[1]
-            return StoryWindow(clippings, numbers.astype(np.int32))
+        self._time = self.clock.at(now)
+        self._folders.label(self._time)
+        return StoryWindow(clippings, numbers.astype(np.int32))
 
     def describe(self, topics: Mapping[str, str | None], now: float) -> Described:
         """Finishes the window. `topics` has the topic of each story that has a document in it."""
-        clock = self.clock.at(now)
-        stories, absent, ends = self._folders.describe(topics, clock)
+        stories, absent, ends = self._folders.describe(topics, self._time)
         events, records = self._folders.take_changes()
-        return Described(stories, events, absent, records, None if ends is None else now + ends - clock)
+        return Described(stories, events, absent, records, None if ends is None else now + ends - self._time)
 
     def _file(self, arrivals: Sequence[Incoming]) -> list[Clipping]:
         """The clock hears them as they arrived. They are filed by time and content, whatever their order."""

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worker.numeric.hash_tables import Units
-from worker.numeric.kernels import Floats, Ints, Longs, kernel
+from worker.numeric.kernels import Floats, Ints, Longs, kernel, leaf
 from worker.numeric.largest import largest
+from worker.numeric.logarithm import logarithm
 from worker.text.characters import CLASS, HAN, character_table
 from worker.text.counting import CHARACTER, KIND, WORD
 from worker.text.lexicon import load_lexicon
@@ -108,17 +109,17 @@ def _letter_kinds() -> Units:
     return np.where(character_table()[CLASS] == HAN, _CHINESE, kinds).astype(np.uint16)
 
 
-@kernel
+@leaf
 def bucket_of(term_id: int) -> int:
     return (term_id >> 40) & (BUCKETS - 1)
 
 
-@kernel
+@leaf
 def weight_of(term: np.uint32) -> np.float32:
     return np.float32(term & FULL_WEIGHT) * np.float32(1 / FULL_WEIGHT)
 
 
-@kernel
+@leaf
 def _tally(ids: Longs, counts: Floats) -> None:
     for term_id in ids:
         counts[np.uint32(bucket_of(term_id))] += 1
@@ -132,7 +133,7 @@ def _weigh(batch: _Entries, counts: Floats, documents: float, lengths: Floats) -
         rarities[entry] = counts[np.uint32(bucket_of(batch.ids[entry]))]
     for entry in range(len(rarities)):
         having = min(rarities[entry], np.float32(documents)) + np.float32(0.5)
-        rarities[entry] = _log(np.float32(documents + _UNSEEN) / having)
+        rarities[entry] = logarithm(np.float32(documents + _UNSEEN) / having)
     for row in range(len(lengths)):
         start, end, words = batch.starts[row], batch.starts[row + 1], 0
         ids, spans, weights, own = (
@@ -155,17 +156,7 @@ def _weigh(batch: _Entries, counts: Floats, documents: float, lengths: Floats) -
         lengths[row] = np.log1p(words)
 
 
-@kernel
-def _log(ratio: np.float32) -> np.float32:
-    """The logarithm, to within 0.1% from 1 to a million. Unlike the library's, it vectorises."""
-    root = np.sqrt(np.sqrt(np.sqrt(np.sqrt(ratio))))
-    part = (root - np.float32(1)) / (root + np.float32(1))
-    return np.float32(
-        part * (np.float32(32) + np.float32(32 / 3) * part * part + np.float32(32 / 5) * part**4)
-    )
-
-
-@kernel
+@leaf
 def _pack(
     batch: _Entries, places: Ints, weights: Floats, slots: Longs, log_counts: Floats, packed: Packed
 ) -> None:

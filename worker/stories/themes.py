@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from worker.numeric.kernels import kernel
+from worker.numeric.kernels import leaf
 from worker.stories.clippings import Clipping
 from worker.stories.kinship import KIN, SAMPLE, Shelves
 from worker.stories.news_time import DAY
@@ -27,7 +27,7 @@ def worth(clippings: Sequence[Clipping], cohesion: float, shelves: Shelves, cloc
     return factor * (_SERIES_WORTH / days if steady and days >= _SERIES_DAYS else 1.0)
 
 
-@kernel
+@leaf
 def _closest_outsider(shelves: Shelves, row: int) -> float:
     """The mean, over the row's group, of each document's greatest cosine with one that is not in it."""
     group, total = shelves.groups[row], 0.0

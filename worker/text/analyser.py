@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from worker.numeric.hash_tables import Units
 from worker.numeric.kernels import Longs, kernel
-from worker.numeric.threads import together
+from worker.numeric.threads import in_turn
 from worker.settings import ClusterSettings
-from worker.text.characters import HAN_PATTERN, character_table, units_of
+from worker.text.characters import HAN_PATTERN, character_table, joined_units
 from worker.text.counting import Counted, count_terms, replacements
 from worker.text.draft import Draft
 from worker.text.encoder import load_encoder
@@ -21,7 +21,7 @@ from worker.text.lexicon import Lexicon, load_lexicon
 from worker.text.plain import READ_BYTES, first_bytes
 from worker.text.segment import word_lengths
 from worker.text.stop_words import STOP_WORDS
-from worker.text.terms import EDGE, Terms, joined
+from worker.text.terms import EDGE, Terms
 
 _JOB, _BATCH = 16, 256  # texts for one kernel call, and for all that are under way at once
 
@@ -51,19 +51,19 @@ class Analyser:
         def job(at: int) -> Callable[[], list[Counted]]:
             titles.extend(draft.title() for draft in drafts[at : at + _JOB])
             parts = [draft.text.split(EDGE) for draft in drafts[at : at + _JOB]]
-            title_ends = np.array([len(units_of(title)) for _, title, _, _ in parts])
-            texts = joined([units_of(f"{title}\n{_read_part(body)}") for _, title, body, _ in parts])
+            title_ends = np.diff(joined_units(title for _, title, _, _ in parts)[1])
+            texts = joined_units(f"{title}\n{_read_part(body)}" for _, title, body, _ in parts)
             return partial(_read, *texts, title_ends, character_table(), self._lexicon, *self._replacements)
 
-        counted = together(map(job, range(0, len(drafts), _JOB)))
-        return map(_terms_of, drafts, titles, chain.from_iterable(counted))
+        counted = in_turn(map(job, range(0, len(drafts), _JOB)))
+        return map(_terms_of, chain.from_iterable(counted), drafts, titles)
 
 
 def _read_part(body: str) -> str:
     return _WRAP.sub("", first_bytes(body.strip(), READ_BYTES))
 
 
-def _terms_of(draft: Draft, title: str, counted: Counted) -> Terms:
+def _terms_of(counted: Counted, draft: Draft, title: str) -> Terms:
     ids, counts, spans, simplified, narrow, title_end, chinese = counted
     words, written = simplified.tobytes(), narrow.tobytes()
     return Terms(

@@ -1,14 +1,15 @@
 """Learns what a feed's documents share by origin, such as footers and menus, and takes it out of them."""
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice, tee
 
 import numpy as np
 
+from worker.model import Document
 from worker.numeric.hash_tables import id_set
 from worker.numeric.kernels import Longs
 from worker.text.anchors import AnchorIndex
-from worker.text.draft import Draft
+from worker.text.draft import Draft, draft_of
 from worker.text.passages import ANCHORS, shingles, split_off, survey
 from worker.text.tokens import tokens_of
 from worker.text.witnesses import FEWEST, MOST, boilerplate_in
@@ -35,15 +36,17 @@ class Boilerplate:
         self._known = id_set(np.zeros(0, np.int64))
         self._index: AnchorIndex[Draft] = AnchorIndex(ANCHORS)
 
-    def clean(self, drafts: Sequence[Draft], held: int) -> None:
-        """Learns from new drafts, and cleans them and any older ones that have the same boilerplate.
+    def clean(self, documents: Collection[Document], held: int) -> list[Draft]:
+        """Drafts the documents and learns from them. Older drafts lose any boilerplate that this shows.
 
         The feed holds so many documents, these included.
         """
-        excess = len(self._index.rows) + len(drafts) - min(max(held, _FEWEST_KEPT), _MOST_KEPT)
+        excess = len(self._index.rows) + len(documents) - min(max(held, _FEWEST_KEPT), _MOST_KEPT)
         for draft in list(islice(self._index.rows, max(0, excess))):
             self._index.remove(draft)
-        self._strip(drafts)
+        made, kept = tee(map(draft_of, documents))
+        self._strip(made)  # which surveys the first drafts while it makes the rest
+        drafts = list(kept)
         news, anchors = set(drafts), self._index.anchors_of(drafts)
         judged: set[frozenset[str]] = set()
         while anchors.size:
@@ -63,6 +66,7 @@ class Boilerplate:
             changed = self.learn(map(_packed, found))  # all at once, since each call reads the whole index
             news |= changed
             anchors = np.append(self._index.anchors_of(changed), np.array(postponed, np.int64))
+        return drafts
 
     def learn(self, passages: Iterable[bytes]) -> set[Draft]:
         """Takes these for boilerplate. Returns the drafts that lose something by it."""
@@ -88,10 +92,11 @@ class Boilerplate:
 
     def _strip(self, drafts: Iterable[Draft]) -> set[Draft]:
         """Takes known passages out, layer by layer, unless nothing would be left. Returns those cut."""
-        changed, unread = set[Draft](), list(drafts)
+        changed = set[Draft]()
         for layer in range(_LAYERS + 1):
-            cut, surveyed = [], survey([each.text for each in unread], self._known)
-            for draft, (anchors, cuts) in zip(unread, surveyed, strict=True):
+            cut, (ahead, behind) = [], tee(drafts)
+            surveyed = survey((each.text for each in ahead), self._known)
+            for (anchors, cuts), draft in zip(surveyed, behind, strict=True):
                 self._index.put(draft, anchors)
                 left, removed = split_off(draft.text, cuts) if cuts and layer < _LAYERS else ("", "")
                 if any(map(str.isalnum, left)):
@@ -100,5 +105,5 @@ class Boilerplate:
             if not cut:
                 break
             changed.update(cut)
-            unread = cut
+            drafts = cut
         return changed

@@ -6,11 +6,13 @@ Each character folds to exactly one, so a place in a folded text is the same pla
 import codecs
 import functools
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 import opencc
 
 from worker.numeric.hash_tables import Units
+from worker.numeric.kernels import Longs
 
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
 HAN_PATTERN = f"[{chr(_FIRST_HAN)}-{chr(_LAST_HAN)}]"
@@ -57,6 +59,12 @@ def character_table() -> Units:
 
 def units_of(text: str) -> Units:
     return np.frombuffer(codecs.utf_16_le_encode(text, "replace")[0], np.uint16)
+
+
+def joined_units(texts: Iterable[str]) -> tuple[Units, Longs]:
+    """The texts end to end, as kernels take them, and where each starts and the last ends."""
+    encoded = [codecs.utf_16_le_encode(text, "replace")[0] for text in texts]
+    return np.frombuffer(bytearray().join(encoded), np.uint16), np.cumsum([0, *map(len, encoded)]) // 2
 
 
 def text_of(units: Units | bytes) -> str:

@@ -11,7 +11,7 @@ from itertools import chain
 import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished
-from worker.numeric.kernels import Longs, kernel
+from worker.numeric.kernels import Longs, kernel, leaf
 from worker.text.terms import EDGE
 from worker.text.tokens import (
     BRACKET,
@@ -75,7 +75,7 @@ def _anchor_all(units: Units, starts: Longs, table: Units, roles: Units) -> Long
     return anchors
 
 
-@kernel
+@leaf
 def _anchor(tokens: Longs, anchors: Longs) -> None:
     body, state = body_start(tokens), EMPTY_HASH
     for at in range(len(tokens)):
@@ -182,7 +182,7 @@ def _may_end(piece: Longs, other: Longs, size: int) -> bool:
     return bool(piece[0, BREAK] >= BRACKET and (other[0, BREAK] >= BRACKET or goes_on or size >= _ARTICLE))
 
 
-@kernel
+@leaf
 def _in_step(text: Longs, at: int, other: Longs, other_at: int, match: int) -> tuple[int, int]:
     """The next places from which so many tokens of two texts agree, or else their ends."""
     for i in range(at, min(at + _MOST_SKIPPED, len(text) - match)):

@@ -14,7 +14,7 @@ from worker.numeric.hash_tables import (
     slot_of,
     table_size,
 )
-from worker.numeric.kernels import Floats, Ints, Longs, kernel
+from worker.numeric.kernels import Floats, Ints, Longs, kernel, leaf
 from worker.text.characters import CLASS, DIGIT, HAN, LOWER, NARROW, SIMPLIFIED, character_table, units_of
 from worker.text.regional_words import MAINLAND_WORDS
 from worker.text.terms import WORD_BREAK
@@ -41,7 +41,7 @@ def word_id(word: str) -> int:
     return _id_of(letters, 0, len(letters))
 
 
-@kernel
+@leaf
 def _id_of(letters: Units, start: int, end: int) -> int:
     return hash_of(letters[start:end]) & ~KIND
 
@@ -54,7 +54,7 @@ def replacements(stop_words: Iterable[str]) -> tuple[Longs, Longs]:
     return slots, np.array([ids.get(key, 0) for key in slots.tolist()], np.int64)
 
 
-@kernel
+@leaf
 def _singular(word: Units, size: int) -> int:
     """Strips a regular English plural in place, and gives the new size. A stemmer clustered no better."""
     before = word[max(0, size - 2)]

@@ -12,7 +12,7 @@ _HEAD, _TAIL = 160, 80
 _LEAD_IN = 24  # characters of a credit that may come before its marker
 
 _ROLES = r"记\n?者|通讯员|实习生|编译|特派员|责任编辑|编辑|责编|作者|来源|摄影"
-_ROLE = rf"(?:{_ROLES})"
+_ROLE, _INITIALS = rf"(?:{_ROLES})", "".join(role[0] for role in _ROLES.split("|"))
 _LABEL = rf"(?:{_ROLE}|日期|版号|时间|发布时间|发信人|发信站|信区)"
 
 # A line such as 来源:某报 or 【作者】某人.
@@ -31,10 +31,11 @@ _DATELINE = re.compile(
 )
 _CREDIT_MARK = re.compile(rf"{_ROLES}|日期|版号|时间 ?[:】\]/]|信[人站区]|报[道导][)\]〕】]")
 _BYLINE = re.compile(
+    rf"(?=[(\[〔【本新特{_INITIALS}])(?:"  # this only saves time
     rf"[(\[〔【][^()\[\]〔〕【】]{{0,12}}(?:{_ROLE}|报[道导])[^()\[\]〔〕【】]{{0,50}}[)\]〕】]"
     rf"|(?:本报|本台|本网|新华社|特约)?记者 ?{_HAN}{{2,3}}(?:[、 ]{_HAN}{{2,3}}){{0,4}}"
     rf" ?(?:{_HAN}{{2}})?报[道导]"
-    rf"|{_ROLE} ?:[^\n。]{{1,20}}$"
+    rf"|{_ROLE} ?:[^\n。]{{1,20}}$)"
 )
 _ANY_CREDIT = re.compile(
     rf"(?:{_ROLES}|記者|編輯|來源)[ :：/]|(?:资料|資料|供|截)[图圖]|[ /][图圖摄攝](?!\w)"
@@ -67,7 +68,7 @@ def _without(pattern: re.Pattern[str], text: str, start: int, end: int, gap: str
 
 
 def without_credits(text: str) -> str:
-    if "://" in text or "www." in text:
+    if ("/" in text and "://" in text) or ("w" in text and "www." in text):  # one character is found faster
         text = _ADDRESS.sub(" ", text)
     if opening := _ENGLISH.match(text, 0, _HEAD):
         text = text[opening.end() :]
@@ -75,7 +76,8 @@ def without_credits(text: str) -> str:
         text = text[: ending.start()]
     if text.isascii():
         return text
-    start, end = normalise(text[: 2 * _HEAD]), normalise(text[-_TAIL:])
+    ends = normalise(text[: 2 * _HEAD] + text[-_TAIL:])
+    start, end = ends[: min(len(text), 2 * _HEAD)], ends[-min(len(text), _TAIL) :]
     for mark in reversed(list(_DATE_MARK.finditer(start, 0, _HEAD))):
         text = _without(_DATELINE, text, mark.start() - _LEAD_IN, mark.end() + 1, "\n ")
     marked_start, marked_end = _CREDIT_MARK.search(start), _CREDIT_MARK.search(end)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, hash_of, slot_of, table_size
-from worker.numeric.kernels import Doubles, Floats, Longs, kernel
+from worker.numeric.kernels import Doubles, Floats, Longs, leaf
 from worker.text.characters import LOWER, character_table, units_of
 from worker.text.regional_words import MAINLAND_WORDS
 
@@ -65,14 +65,14 @@ def load_lexicon(user_words: tuple[str, ...]) -> Lexicon:
     return Lexicon(slots, sieve, weights, singles, tags, float(np.log(total)), emissions, transitions)
 
 
-@kernel
+@leaf
 def may_hold(sieve: Units, key: int) -> np.uint64:
     """1 or 0."""
     bit = key >> 32 & _SIEVE_BITS - 1
     return np.uint64(sieve[bit >> 4] >> (bit & 15) & 1)
 
 
-@kernel
+@leaf
 def _weigh_singles(slots: Longs, weights: Floats, singles: Floats) -> None:
     for unit in range(len(singles)):
         singles[unit] = weights[slot_of(slots, finished(extended(EMPTY_HASH, unit)))]
@@ -85,7 +85,7 @@ def part_of_speech(word: str) -> str:
     return int(lexicon.tags[slot_of(lexicon.slots, hash_of(units))]).to_bytes(2).lstrip(b"\0").decode()
 
 
-@kernel
+@leaf
 def _enter(lines: Units, table: Units, slots: Longs, weights: Floats, tags: Units) -> int:
     """Adds lines of a word, a tab, a count and any part of speech. Returns the sum of the counts."""
     total = at = slot = 0

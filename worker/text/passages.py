@@ -1,11 +1,11 @@
 """Finds known passages in a text. A passage is known by its shingles: the hashes of its runs of tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from worker.numeric.hash_tables import Units, slot_of
-from worker.numeric.kernels import Longs, kernel
+from worker.numeric.kernels import Longs, kernel, leaf
 from worker.text.characters import text_of, units_of
 from worker.text.terms import EDGE
 from worker.text.tokens import (
@@ -30,7 +30,7 @@ ANCHORS = 4 + 2 * _SENTENCES
 Cuts = list[tuple[int, int]]  # stretches of a text, in units
 
 
-@kernel
+@leaf
 def shingle_at(tokens: Longs, start: int) -> int:
     """0 where there is none, since a shingle may touch an edge but not cross one."""
     if start < 0 or start + SHINGLE > len(tokens):
@@ -41,7 +41,7 @@ def shingle_at(tokens: Longs, start: int) -> int:
     return phrase_hash(tokens, start, start + SHINGLE)
 
 
-@kernel
+@leaf
 def _edge_shingle(tokens: Longs, edge: int, step: int) -> tuple[int, int]:
     """The shingle after an edge (step 1) or before it (−1), which stops early at a break. And its reach."""
     reach = edge
@@ -89,7 +89,7 @@ def known_runs(tokens: Longs, known: Longs) -> Longs:
     return runs[:count]
 
 
-def survey(texts: Sequence[str], known: Longs) -> Iterator[tuple[Longs, Cuts]]:
+def survey(texts: Iterable[str], known: Longs) -> Iterator[tuple[Longs, Cuts]]:
     """Each text's `edge_anchors`, and where its `known_runs` lie."""
     for anchors, found in over_texts(_survey, texts, known):
         cuts: list[Cuts] = [[] for _ in range(len(anchors))]
@@ -126,7 +126,7 @@ def split_off(text: str, cuts: Cuts) -> tuple[str, str]:
     return left + text_of(units[done:]), removed
 
 
-@kernel
+@leaf
 def edge_anchors(tokens: Longs, anchors: Longs) -> None:
     """Writes a text's shingles where boilerplate is likeliest: at its edges, and its outer sentences."""
     count, body, last = 0, body_start(tokens) - 1, len(tokens) - 1

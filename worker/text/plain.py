@@ -32,7 +32,9 @@ _LONG_NUMBER = re.compile(r"&#\d{9,}")  # names no character, and `unescape` rai
 
 
 def _unescaped(text: str) -> str:
-    return html.unescape(_LONG_NUMBER.sub(" ", text)) if "&" in text else text
+    if "&" not in text:
+        return text
+    return html.unescape(_LONG_NUMBER.sub(" ", text.replace("&nbsp;", "\xa0")))  # by far the commonest
 
 
 def tidy_lines(text: str) -> str:

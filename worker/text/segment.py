@@ -6,11 +6,11 @@ The kernels make no string and hold no GIL, which is why jieba itself is not cal
 import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished, slot_of
-from worker.numeric.kernels import Doubles, Floats, Ints, Longs, kernel
+from worker.numeric.kernels import Doubles, Floats, Ints, Longs, kernel, leaf
 from worker.text.characters import CLASS, HAN, LETTER, LOWER
 from worker.text.lexicon import NO_WORD, STATES, Lexicon, may_hold
 
-_END, _SINGLE = STATES.index("E"), STATES.index("S")  # the odd states, which close a word
+_B, _E, _M, _S = map(np.int64, map(STATES.index, "BEMS"))  # the odd ones close a word
 _ONE = np.uint64(1)  # unsigned places need no check for a negative index
 _CHIEF = ord("长")
 _LONGEST = 62  # units in a dictionary word, so that each length has a bit
@@ -87,32 +87,48 @@ def _likeliest_cut(
 
 
 @kernel
+def _loose_runs(text: Units, table: Units, lengths: Ints, known: Longs) -> Ints:
+    """(r, 2) the start and end of each run of single Chinese characters, which may be a name."""
+    runs, count, run, at = np.empty((len(text) // 2 + 1, 2), np.int32), np.uint64(0), 0, np.uint64(0)
+    while at < len(text):
+        single = (lengths[at] == 1) & (table[CLASS, text[at]] == HAN)
+        # Unlike jieba, do not give the end of a title to the name after it: 台中市 长卢秀燕.
+        if table[LOWER, text[at]] == _CHIEF and at and not run and known[at - _ONE] >> 2 & 1:
+            single = False
+        count += np.uint64((run > 1) & (not single))
+        run = (run + 1) * single
+        at += np.uint64(lengths[at])
+        runs[count, 0], runs[count, 1] = np.int64(at) - run, at
+    return runs[: np.int64(count) + (run > 1)]
+
+
+@kernel
 def _by_model(
     text: Units, table: Units, emissions: Doubles, transitions: Doubles, lengths: Ints, known: Longs
 ) -> None:
-    """Cuts anew each run of single Chinese characters, such as a name, by its likeliest states (Viterbi)."""
-    scores, sources = np.empty((len(text), 4)), np.empty((len(text), 4), np.int8)
-    start = 0
-    while start < len(text):
-        # Unlike jieba, do not give the end of a title to the name after it: 台中市 长卢秀燕.
-        ends_title = start > 0 and table[LOWER, text[start]] == _CHIEF and known[start - 1] >> 2 & 1 == 1
-        if ends_title and lengths[start] == 1:
-            start += 1
+    """Cuts each loose run anew by its likeliest states (Viterbi), unless it is a word that lost."""
+    runs, sources = _loose_runs(text, table, lengths, known), np.empty((len(text), 4), np.int8)
+    for run in range(len(runs)):
+        start, end = runs[run, 0], runs[run, 1]
+        if known[start] >> min(end - start, _LONGEST + 1) & 1:
             continue
-        end = start
-        while end < len(text) and lengths[end] == 1 and table[CLASS, text[end]] == HAN:
-            end += 1
-        if end - start > 1 and not known[start] >> min(end - start, _LONGEST + 1) & 1:
-            for at in range(start, end):
-                for state in range(4):
-                    score = transitions[4, state] if at == start else -np.inf
-                    for source in range(4 if at > start else 0):
-                        if scores[at - 1, source] + transitions[source, state] >= score:
-                            score = scores[at - 1, source] + transitions[source, state]
-                            sources[at, state] = source
-                    scores[at, state] = score + emissions[table[LOWER, text[at]], state]
-            state = _END if scores[end - 1, _END] > scores[end - 1, _SINGLE] else _SINGLE
-            for at in range(end - 1, start - 1, -1):
-                lengths[at] = 1 if state % 2 else lengths[at + 1] + 1
-                state = sources[at, state]
-        start = max(end, start + lengths[start])
+        unit = table[LOWER, text[start]]
+        b, e = transitions[4, _B] + emissions[unit, _B], transitions[4, _E] + emissions[unit, _E]
+        m, s = transitions[4, _M] + emissions[unit, _M], transitions[4, _S] + emissions[unit, _S]
+        for at in range(np.uint64(start + 1), np.uint64(end)):
+            unit = table[LOWER, text[at]]
+            into_b, sources[at, _B] = _likelier(e + transitions[_E, _B], _E, s + transitions[_S, _B], _S)
+            into_e, sources[at, _E] = _likelier(b + transitions[_B, _E], _B, m + transitions[_M, _E], _M)
+            into_m, sources[at, _M] = _likelier(b + transitions[_B, _M], _B, m + transitions[_M, _M], _M)
+            into_s, sources[at, _S] = _likelier(e + transitions[_E, _S], _E, s + transitions[_S, _S], _S)
+            b, e = into_b + emissions[unit, _B], into_e + emissions[unit, _E]
+            m, s = into_m + emissions[unit, _M], into_s + emissions[unit, _S]
+        state, length = _E if e > s else _S, 0
+        for at in range(end - 1, start - 1, -1):
+            lengths[at] = length = 1 + length * (1 - state % 2)
+            state = sources[at, state]
+
+
+@leaf
+def _likelier(score: float, state: int, other_score: float, other: int) -> tuple[float, int]:
+    return max(score, other_score), state + (other - state) * (other_score >= score)

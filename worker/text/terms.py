@@ -1,11 +1,6 @@
 """What is kept of a document once it has been read."""
 
-from collections.abc import Sequence
-from typing import Any
-
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from worker.numeric.kernels import Floats, Ints, Longs
 from worker.text.characters import text_of
@@ -35,8 +30,3 @@ class Terms(Struct, frozen=True, eq=False, gc=False):
         """The word at this place in `ids`, as it was written."""
         start, length = divmod(int(self.spans[place]), 256)
         return text_of(self.written[2 * start : 2 * (start + length)])
-
-
-def joined(arrays: Sequence[NDArray[Any]]) -> tuple[NDArray[Any], Longs]:
-    """Documents' arrays end to end, as kernels take them, and where each starts and the last ends."""
-    return np.concatenate(arrays), np.cumsum([0, *map(len, arrays)])

@@ -11,7 +11,7 @@ from worker.numeric.kernels import Ints
 from worker.settings import ClusterSettings
 from worker.text.analyser import Analyser
 from worker.text.boilerplate import Boilerplate
-from worker.text.draft import Draft, draft_of
+from worker.text.draft import Draft
 from worker.text.reprints import Reprints
 from worker.text.terms import Terms
 
@@ -48,9 +48,8 @@ class Texts:
         review_documents([Document("", text=text) for text in texts], ClusterSettings())
 
     def read(self, documents: Mapping[str, Document]) -> None:
-        drafts = [draft_of(document) for document in documents.values()]
         with self._lock:
-            self._boilerplate.clean(drafts, len(self._drafts) + len(drafts))
+            drafts = self._boilerplate.clean(documents.values(), len(self._drafts) + len(documents))
             self._drafts.update(zip(documents, drafts, strict=True))
             self._analyse(list(documents))
 

@@ -5,16 +5,28 @@ only says how strong a break comes before each token.
 """
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from worker.numeric.hash_tables import EMPTY_HASH, Units, extended, finished
-from worker.numeric.kernels import Longs, kernel
-from worker.numeric.threads import Result, together
-from worker.text.characters import CLASS, DIGIT, HAN, LETTER, LOOSE, NARROW, OTHER, character_table, units_of
-from worker.text.terms import EDGE, joined
+from worker.numeric.kernels import Longs, kernel, leaf
+from worker.numeric.threads import Result, in_turn
+from worker.text.characters import (
+    CLASS,
+    DIGIT,
+    HAN,
+    LETTER,
+    LOOSE,
+    NARROW,
+    OTHER,
+    character_table,
+    joined_units,
+    units_of,
+)
+from worker.text.terms import EDGE
 
 # The columns of a text's tokens.
 VALUE = 0  # its character, or its hash
@@ -61,11 +73,11 @@ def tokens_of(text: str) -> Longs:
     return read_tokens(units, character_table(), mark_roles())
 
 
-def over_texts(function: Callable[..., Result], texts: Sequence[str], *arguments: Any) -> list[Result]:
+def over_texts(function: Callable[..., Result], texts: Iterable[str], *arguments: Any) -> Iterator[Result]:
     """Calls a kernel for batches of texts, on all cores, as `function(units, starts, table, roles, …)`."""
-    batches = (joined(list(map(units_of, texts[at : at + _BATCH]))) for at in range(0, len(texts), _BATCH))
-    rest = character_table(), mark_roles(), *arguments
-    return together(functools.partial(function, *batch, *rest) for batch in batches)
+    unread, rest = iter(texts), (character_table(), mark_roles(), *arguments)
+    batches = iter(lambda: list(islice(unread, _BATCH)), [])
+    return in_turn(functools.partial(function, *joined_units(batch), *rest) for batch in batches)
 
 
 @kernel
@@ -79,10 +91,7 @@ def read_tokens(text: Units, table: Units, roles: Units) -> Longs:
         at += 1
         if kind == HAN:
             value = form = int(unit)
-            word, letters = (
-                finished(extended(extended(EMPTY_HASH, last), unit)) if last and not strength else 0,
-                3,
-            )
+            word, letters = _pair(last, value) if last and not strength else 0, 3
             last, abbreviated = value, False
         else:
             following = table[CLASS, text[at]] if at < len(text) else OTHER
@@ -111,10 +120,22 @@ def read_tokens(text: Units, table: Units, roles: Units) -> Longs:
         tokens[count, BREAK], tokens[count, CUT] = strength, cut if strength else start
         tokens[count, SIZE], tokens[count, INITIAL] = size, unit
         count, size, cut, strength = count + 1, size + letters, at, SENTENCE if unit == _EDGE else NO_BREAK
+        # The rest of a run of Chinese characters, which is most of the work, needs none of those tests.
+        while kind == HAN and at < len(text) and table[CLASS, text[np.uint64(at)]] == HAN:
+            row, value = np.uint64(count), int(table[LOOSE, text[np.uint64(at)]])
+            tokens[row, VALUE] = tokens[row, FORM] = tokens[row, INITIAL] = value
+            tokens[row, WORD], tokens[row, BREAK] = _pair(last, value), NO_BREAK
+            tokens[row, CUT], tokens[row, SIZE] = at, size
+            count, size, last, at, cut = count + 1, size + 3, value, at + 1, at + 1
     return tokens[:count]
 
 
-@kernel
+@leaf
+def _pair(first: int, second: int) -> int:
+    return finished(extended(extended(EMPTY_HASH, first), second))
+
+
+@leaf
 def phrase_hash(tokens: Longs, start: int, end: int) -> int:
     """The hash of a run of tokens, whatever their numbers."""
     state = EMPTY_HASH
@@ -123,7 +144,7 @@ def phrase_hash(tokens: Longs, start: int, end: int) -> int:
     return finished(state)
 
 
-@kernel
+@leaf
 def body_start(tokens: Longs) -> int:
     """The place after the edge that ends the title."""
     at = 1

@@ -5,14 +5,18 @@ Reports of one event share a quotation, and are alike apart from it. Texts that 
 
 import re
 from collections.abc import Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from worker.numeric.hash_tables import Units, id_set, slot_of, table_size
-from worker.numeric.kernels import Doubles, Flags, Longs, kernel
-from worker.text.characters import text_of, units_of
-from worker.text.passages import LONG, SHINGLE, known_runs, shingle_at
-from worker.text.terms import joined
+from worker.numeric.hash_tables import Units, id_set
+from worker.numeric.kernels import Doubles, Flags, Ints, Longs
+from worker.text.characters import character_table, joined_units, text_of
+from worker.text.overlap import compare_own_words, shared_shingles
+from worker.text.passages import LONG, known_runs
+from worker.text.plain import first_bytes
+from worker.text.terms import EDGE
 from worker.text.tokens import (
     BRACKET,
     BREAK,
@@ -22,24 +26,34 @@ from worker.text.tokens import (
     NUMBER_FORM,
     SENTENCE,
     SIZE,
-    WORD,
-    body_start,
-    tokens_of,
+    mark_roles,
+    read_tokens,
 )
 
 FEWEST, MOST = 3, 12  # witnesses
+_END_BYTES = 750  # several sentences, which is as far as anchors lie from a body's ends
 
 # These were set by reading what is learned from real wires.
 _MANY, _WIDESPREAD = 8, 0.05  # texts, and a share of the feed: from both on, a short phrase is no accident
 _DOMINANT = 0.3  # the share of a small feed at which a few texts count as many
 _SAME_ENDING = 16  # so many reports of one event may quote a statement, but do not all end on it
 _OWN_LETTERS = 20  # a text with less of its own is a copy, and no evidence
-_LEAD_WORDS = 60  # of a text's own, which are sought in the others
-_RELATED = 0.15  # the share of those that a report of the same event has; unrelated texts have about 0.05
+_RELATED = 0.15  # the likeness of two reports of one event; unrelated texts have about 0.05
 _UNRELATED_OF_MANY, _UNRELATED_OF_FEW = 0.4, 0.8  # shares of the pairs. Two events alone reach the first
 _ECHOED = 0.25  # a passage is a text's subject if the rest of the text has this share of its words
 
 _QUOTATION = re.compile(r'“[^“”]*”|「[^「」]*」|"[^"]*"')
+
+
+class _Shared(NamedTuple):
+    """Of w texts with t tokens between them."""
+
+    tokens: Longs  # (t, 7) end to end
+    starts: Longs  # (w + 1,)
+    sharers: Ints  # (t,) how many of the texts have the shingle that each token begins
+    common: Flags  # (t,) whether most do
+    runs: Longs  # (r, 2) of common shingles, in the text that has the most
+    passages: list[str]  # (r,) as `_passage` gives them
 
 
 def boilerplate_in(texts: Sequence[str], anchor: int, carriers: int, share: float) -> list[str]:
@@ -47,41 +61,61 @@ def boilerplate_in(texts: Sequence[str], anchor: int, carriers: int, share: floa
 
     The texts are a sample of the `carriers` of an anchor, which make up a `share` of the feed.
     """
-    few = carriers < _MANY and share < _DOMINANT
+    few, widespread = carriers < _MANY and share < _DOMINANT, carriers >= _MANY and share >= _WIDESPREAD
     if carriers < FEWEST + few:
         return []
-    each = [tokens_of(text) for text in texts]
-    titles = {row[: body_start(row), FORM].tobytes() for row in each}
-    if len(titles) == 1 and body_start(each[0]) > 2:
-        return []  # texts under one title, numbers aside, are a series on one subject
-    tokens, starts = joined(each)
+    # Nearly all texts that are asked about share only a turn of phrase, and their ends show that.
+    ends = list(map(_ends, texts))
+    if (shared := _shared(ends, anchor, few=few, widespread=widespread)) and ends != texts:
+        shared = _shared(texts, anchor, few=few, widespread=widespread)
+    if not shared:
+        return []
+    tokens, starts, sharers, common, runs, passages = shared
     anchored = np.zeros(len(tokens), bool)  # an edge's shingle may be too short to be found otherwise
     for first, last in known_runs(tokens, id_set(np.array([anchor]))).tolist():
         anchored[first : last + 1] = True
-    common, own, likeness, echoed = _weigh(tokens, starts, anchored, max(FEWEST, -(-2 * len(texts) // 3)))
+    own, likeness, echoed = compare_own_words(tokens, starts, sharers, anchored, common | anchored)
     speaking = np.flatnonzero(own >= _OWN_LETTERS)
     if len(speaking) < max(FEWEST, len(texts) / 2) or echoed >= _ECHOED:
         return []
-    pairs = (likeness + likeness.T)[np.ix_(speaking, speaking)][np.triu_indices(len(speaking), 1)] / 2
-    # Three unrelated pairs are too few, as one stray among three reports of an event makes them.
-    least = max(min(len(pairs), 4), len(pairs) * (_UNRELATED_OF_FEW if few else _UNRELATED_OF_MANY))
-    one_event = (pairs < _RELATED).sum() < least
-    if one_event and carriers < _SAME_ENDING:
-        return []
-
-    known = id_set(np.append(common, anchor))
-    found = [(known_runs(tokens, known), tokens, text) for tokens, text in zip(each, texts, strict=True)]
-    runs, tokens, text = max(found, key=lambda one: np.diff(one[0]).sum())
     # Many outlets' sign-offs under one reprinted text are unrelated too, but they are less than that text.
     if np.diff(tokens[runs, SIZE]).sum() > own.mean() * carriers:
         return []
-    if one_event:
-        runs = runs[runs[:, 1] == len(tokens) - 1]
-    widespread = carriers >= _MANY and share >= _WIDESPREAD
-    passages = (
-        _passage(units_of(text), tokens, *run, few=few, widespread=widespread) for run in runs.tolist()
-    )
+    if _tell_one_event(likeness[np.ix_(speaking, speaking)], few=few):
+        passages = list(compress(passages, np.isin(runs[:, 1] + 1, starts) & (carriers >= _SAME_ENDING)))
     return list(filter(None, passages))
+
+
+def _ends(text: str) -> str:
+    """Without the middle of a long body."""
+    body = text.index(EDGE, 1)
+    start, end = first_bytes(text[body:], _END_BYTES), first_bytes(text[:-_END_BYTES:-1], _END_BYTES)[::-1]
+    return f"{text[:body]}{start}\n{end}" if body + len(start) + len(end) < len(text) else text
+
+
+def _shared(texts: Sequence[str], anchor: int, *, few: bool, widespread: bool) -> _Shared | None:
+    """None unless most of the texts have a passage that could be boilerplate."""
+    units = joined_units(texts)[0]
+    tokens = read_tokens(units, character_table(), mark_roles())
+    edges = np.flatnonzero(tokens[:, FORM] == EDGE_FORM).reshape(-1, 3)
+    titles = {tokens[start:end, FORM].tobytes() for start, end, _ in edges.tolist()}
+    if len(titles) == 1 and edges[0, 1] > 1:
+        return None  # texts under one title, numbers aside, are a series on one subject
+    starts = np.append(edges[:, 0], len(tokens))
+    shingles, sharers = shared_shingles(tokens, starts)
+    common = sharers >= max(FEWEST, -(-2 * len(texts) // 3))
+    runs = known_runs(tokens, id_set(np.append(shingles[common], anchor)))
+    owners = starts.searchsorted(runs[:, 0], "right")
+    runs = runs[owners == np.bincount(owners, runs[:, 1] - runs[:, 0], 1).argmax()]
+    passages = [_passage(units, tokens, *run, few=few, widespread=widespread) for run in runs.tolist()]
+    return _Shared(tokens, starts, sharers, common, runs, passages) if any(passages) else None
+
+
+def _tell_one_event(likeness: Doubles, *, few: bool) -> bool:
+    pairs = (likeness + likeness.T)[np.triu_indices(len(likeness), 1)] / 2
+    # Three unrelated pairs are too few, as one stray among three reports of an event makes them.
+    least = max(min(len(pairs), 4), len(pairs) * (_UNRELATED_OF_FEW if few else _UNRELATED_OF_MANY))
+    return bool((pairs < _RELATED).sum() < least)
 
 
 def _passage(units: Units, tokens: Longs, first: int, last: int, *, few: bool, widespread: bool) -> str:
@@ -96,60 +130,8 @@ def _passage(units: Units, tokens: Longs, first: int, last: int, *, few: bool, w
     if opens != closes and not widespread and size < (2 * LONG if opens else LONG):
         breaks = first + np.flatnonzero(tokens[first : end + 1, BREAK] >= (SENTENCE if opens else BRACKET))
         first, end = (first, breaks[-1]) if opens else (breaks[0], end)
-    if np.isin(tokens[first:end, FORM], (EDGE_FORM, NUMBER_FORM)).all():
+    if {EDGE_FORM, NUMBER_FORM}.issuperset(tokens[first:end, FORM].tolist()):
         return ""
-    start, stop = np.append(tokens[:, CUT], len(units))[[first, end]]
+    start, stop = tokens[first, CUT], tokens[end, CUT] if end < len(tokens) else len(units)
     quoted = sum(map(len, _QUOTATION.findall(text_of(units[max(0, start - 2) : stop + 2]))))
     return "" if 2 * quoted > stop - start else text_of(units[start:stop])
-
-
-@kernel
-def _weigh(tokens: Longs, starts: Longs, anchored: Flags, most: int) -> tuple[Longs, Longs, Doubles, float]:
-    """Compares w texts, given end to end. A text's own tokens are those that no other has word for word.
-
-    Returns the shingles that `most` have; (w,) the letters of each text's own; (w, w) the share of its first
-    own words that each other text has; and the share of the common words that texts also use as their own.
-    """
-    w, slots = len(starts) - 1, np.zeros(table_size(2 * len(tokens)), np.int64)
-    holders, owners = np.zeros(len(slots), np.int16), np.zeros(len(slots), np.int16)  # a bit for each text
-    counts = np.zeros(len(slots), np.int8)
-    places = np.empty((len(tokens), 2), np.int64)  # each token's word and shingle, and then their slots
-    for at in range(len(tokens)):
-        places[at, 0], places[at, 1] = tokens[at, WORD], shingle_at(tokens, at)
-    for text in range(w):
-        for at in range(starts[text], starts[text + 1]):
-            for column in range(2):
-                key = places[at, column]
-                slot = np.uint64(slot_of(slots, key))
-                bit = (key != 0) << text
-                slots[slot], places[at, column] = key, np.int64(slot) if key else -1
-                counts[slot] += bit & ~holders[slot] != 0
-                holders[slot] |= bit
-
-    common, own, likeness = np.empty(len(tokens), np.int64), np.zeros(w, np.int64), np.zeros((w, w))
-    found = asked = echoes = 0
-    for text in range(w):
-        shared_until = words = 0
-        for at in range(starts[text], starts[text + 1] - 1):
-            word, shingle = places[at, 0], places[at, 1]
-            if shingle >= 0 and counts[shingle] > 1:
-                shared_until = at + SHINGLE
-            shared_until = max(shared_until, at + anchored[at])
-            if at >= shared_until:
-                own[text] += tokens[at + 1, SIZE] - tokens[at, SIZE]
-            if at >= shared_until and word >= 0:
-                owners[word] |= 1 << text
-                for other in range(w if words < _LEAD_WORDS else 0):
-                    likeness[text, other] += holders[word] >> other & 1
-                words += 1
-        for other in range(w):
-            likeness[text, other] /= max(1, min(words, _LEAD_WORDS))
-        for at in range(starts[text], starts[text + 1] - 1):
-            word, shingle = places[at, 0], places[at, 1]
-            is_common = shingle >= 0 and counts[shingle] >= most
-            if is_common:
-                common[found] = slots[shingle]
-                found += 1
-            if word >= 0 and (is_common or anchored[at]):
-                asked, echoes = asked + 1, echoes + (owners[word] >> text & 1)
-    return common[:found], own, likeness, echoes / max(asked, 1)

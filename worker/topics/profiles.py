@@ -23,7 +23,7 @@ from worker.numeric.sparse import (
 )
 from worker.text.terms import Terms
 from worker.topics.represent import Space
-from worker.topics.vocabulary import tf_rows
+from worker.topics.vocabulary import ids_of, tf_rows
 
 _FIT = 0.28  # of a member's usual cosine with its centroid; below it a text gets no provisional topic
 _SHARPNESS = 4  # turns cosines into shares that are about as often right as they say
@@ -70,7 +70,7 @@ class Profiles:
         """The nearest topic of each text, or −1, and that topic's share of the evidence."""
         if not texts or not len(self._needed):
             return no_labels(len(texts)), np.zeros(len(texts), np.float32)
-        rows = tf_rows(texts, lambda ids: self._columns.find(ids) + 1)
+        rows = tf_rows(texts, self._columns.find(ids_of(texts)) + 1)
         tfidf = weigh(csr_array(rows, shape=(len(texts), len(self._weights))), self._weights)
         cosines = product(tfidf, self._by_term)
         labels, best = cosines.argmax(axis=1).astype(np.int32), cosines.max(axis=1)

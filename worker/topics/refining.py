@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Flags, Floats, Ints, kernel
+from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel, leaf
+from worker.numeric.logarithm import logarithm
 from worker.numeric.sparse import MOST_DENSE, Sparse, by_class, compact, parts, product
 from worker.numeric.threads import over_rows
 
@@ -12,6 +13,7 @@ _SHARPNESS = 3.5  # the weight of the terms' evidence against the neighbours' vo
 _VOTE_FLOOR = 0.02  # so that terms can outvote all the neighbours
 _INERTIA = 0.6  # added to the log odds of the topic that a text was in before
 SURE = 0.95  # a text with this probability is not looked at again; one with less than 1 − SURE has none
+_JOB_ROWS = 1000  # fewer are not worth another thread
 
 
 def refine(
@@ -28,11 +30,11 @@ def refine(
     beliefs = np.eye(k, dtype=np.float32)[labels]
     masses = by_class(tfidf, labels, k).T.toarray(order="C")
     masses += (masses @ np.full(k, _SMOOTHING / k, np.float32))[:, None]
+    entries, all_lengths, logs = parts(tfidf), tfidf.sum(axis=1)[:, None] + 1e-20, np.empty_like(masses)
     for _ in range(rounds):
-        texts, held, votes = tfidf[rows], beliefs[rows], product(p[rows], beliefs)
-        lengths = texts.sum(axis=1)[:, None] + 1e-20
-        evidence = product(texts, np.log(masses))
-        over_rows(_leave_out, len(rows), parts(texts), masses, held, evidence)
+        held, lengths, votes = beliefs[rows], all_lengths[rows], product(p, beliefs, rows)
+        evidence = product(tfidf, np.log(masses, out=logs), rows)
+        over_rows(_leave_out, len(rows), entries, rows, masses, held, evidence, least=_JOB_ROWS)
         odds = _SHARPNESS * (
             evidence / lengths - np.log(np.ones(len(masses), np.float32) @ masses - lengths * held + 1e-6)
         )
@@ -41,19 +43,38 @@ def refine(
         likely = np.exp(odds - odds.max(axis=1, keepdims=True))
         likely /= likely.sum(axis=1, keepdims=True)
         likely *= likely >= np.minimum(likely.max(axis=1, keepdims=True), 1 - SURE)
-        masses += texts.T @ (likely - held)
+        _move(entries, rows, likely - held, masses)
         beliefs[rows] = likely
         rows = rows[likely.max(axis=1) < SURE]
     return beliefs.argmax(axis=1).astype(np.int32), beliefs.max(axis=1)
 
 
 @kernel
-def _leave_out(first: int, last: int, rows: Sparse, masses: Floats, held: Floats, evidence: Floats) -> None:
-    """Takes out of the evidence (rows, k) what each row has itself added to the masses (terms, k)."""
-    weights, terms, starts = rows
+def _leave_out(
+    first: int, last: int, texts: Sparse, rows: Longs, masses: Floats, held: Floats, evidence: Floats
+) -> None:
+    """Takes out of the evidence (rows, k) what each of these texts has itself added to the masses."""
+    data, columns, starts = texts
     for row in range(first, last):
+        start, end = starts[rows[row]], starts[rows[row] + 1]
+        weights, terms, whole = data[start:end], columns[start:end], np.empty(end - start, np.float32)
         for topic in range(held.shape[1]):
             if held[row, topic]:
-                for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-                    own = weights[entry] * held[row, topic] / masses[np.uint32(terms[entry]), topic]
-                    evidence[row, topic] += weights[entry] * np.log(np.float32(1) - own)
+                share = held[row, topic]
+                for i in range(len(terms)):
+                    whole[i] = masses[np.uint32(terms[i]), topic]
+                total = np.float32(0)
+                for i in range(len(terms)):
+                    total += weights[i] * logarithm(np.float32(1) - weights[i] * share / whole[i])
+                evidence[row, topic] += total
+
+
+@leaf
+def _move(texts: Sparse, rows: Longs, changes: Floats, masses: Floats) -> None:
+    """Brings the masses (terms, k) into line with changes (rows, k) in these texts' probabilities."""
+    weights, terms, starts = texts
+    for row in range(len(rows)):
+        for topic in range(changes.shape[1]):
+            if changes[row, topic]:
+                for entry in range(np.uint64(starts[rows[row]]), np.uint64(starts[rows[row] + 1])):
+                    masses[np.uint32(terms[entry]), topic] += weights[entry] * changes[row, topic]

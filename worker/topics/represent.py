@@ -11,7 +11,7 @@ from worker.text.terms import Terms
 from worker.text.texts import Reviewed
 from worker.topics.graph import Graph, extended
 from worker.topics.stopwatch import Stopwatch
-from worker.topics.vectors import Intake, Vectors, Weighting, selected, take_in, vectors_of
+from worker.topics.vectors import Intake, Vectors, Weighed, Weighting, carried, selected, take_in, vectors_of
 from worker.topics.vocabulary import Vocabulary
 
 _MUCH_COPIED = 0.005  # the share of a window at which the copies of one text are a topic by themselves
@@ -56,7 +56,7 @@ def distinct(
 
 
 def represent(
-    reviewed: Reviewed, last: Space | None, watch: Stopwatch, learn: Callable[[Intake], Weighting] = selected
+    reviewed: Reviewed, last: Space | None, watch: Stopwatch, learn: Callable[[Intake], Weighed] = selected
 ) -> Space:
     """The space of a window with at least one document. It uses up the `last` window's."""
     earlier = last.texts if last else []
@@ -74,8 +74,8 @@ def represent(
     vocabulary.remove([earlier[row] for row in np.flatnonzero(~kept)])
     intake = take_in(vocabulary, texts[old:], copied[old:])
     watch.lap("matrix")
-    weighting = last.weighting if last else learn(intake)
-    vectors = vectors_of(intake, weighting)
+    weighed = carried(intake, last.weighting) if last else learn(intake)
+    weighting, vectors = weighed.weighting, vectors_of(intake, weighed)
     vectors = vectors.after(last.vectors, kept) if last else vectors
     watch.lap("selection")
     graph = extended(last.graph.of(kept) if last else Graph.blank(len(texts)), vectors)

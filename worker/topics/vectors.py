@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from worker.numeric.kernels import Flags, Floats, Ints
+from worker.numeric.kernels import Flags, Floats, Ints, Longs
 from worker.numeric.kmeans import kmeans
 from worker.numeric.lsa import Axes, lsa, unit_rows
 from worker.numeric.sparse import stacked, strongest, with_data
@@ -28,6 +28,7 @@ class Intake(NamedTuple):
     """The n texts that have just been added to a vocabulary."""
 
     tf: csr_array  # (n, terms)
+    frequencies: Longs  # (terms,) as in Vocabulary
     shared: Flags  # (terms,) the others link nothing, and are left out
     idf: Floats  # (terms,)
     is_word: Flags  # (terms,)
@@ -44,6 +45,14 @@ class Weighting(NamedTuple):
 
     def weights(self, idf: Floats) -> Floats:
         return np.append(idf[: len(self.gains)] * self.gains, idf[len(self.gains) :])
+
+
+class Weighed(NamedTuple):
+    """An intake's n texts under a weighting."""
+
+    weighting: Weighting
+    tfidf: csr_array  # (n, terms)
+    lsa: Floats  # (n, 64)
 
 
 class Vectors(NamedTuple):
@@ -69,14 +78,19 @@ def take_in(vocabulary: Vocabulary, texts: Sequence[Terms], whole: Flags) -> Int
     # An encoder can make a topic of texts that share no word, and it will need keywords.
     shared[tf[whole | bool(meanings.size)].indices] = True
     chinese = np.array([each.chinese for each in texts], bool)
-    return Intake(tf, shared, vocabulary.idf(), vocabulary.is_word, meanings, chinese)
+    return Intake(tf, vocabulary.frequencies, shared, vocabulary.idf(), vocabulary.is_word, meanings, chinese)
 
 
-def unselected(intake: Intake) -> tuple[Weighting, Floats]:
-    """Plain IDF, and the texts' LSA (n, 64) under it."""
-    axes, rows = lsa(strongest(intake.tf, intake.idf * intake.shared, _TERMS))
+def unselected(intake: Intake) -> Weighed:
+    """Under plain IDF."""
+    return _learned(intake, np.ones_like(intake.idf))
+
+
+def _learned(intake: Intake, gains: Floats, guess: Floats | None = None) -> Weighed:
+    tfidf = strongest(intake.tf, intake.idf * intake.shared * gains, _TERMS)
+    axes, rows = lsa(tfidf, guess)
     origin = intake.meanings.sum(axis=0) / (len(rows) + _ORIGIN_TEXTS)
-    return Weighting(np.ones_like(intake.idf), axes, origin), rows
+    return Weighed(Weighting(gains, axes, origin), tfidf, rows)
 
 
 def provisional_classes(rows: Floats) -> Ints:
@@ -85,22 +99,25 @@ def provisional_classes(rows: Floats) -> Ints:
     return kmeans(unit_rows(rows[:, :_CLASS_DIMENSIONS]), k, starts=2, iterations=10)
 
 
-def selected(intake: Intake) -> Weighting:
-    """IDF, with more weight on the terms that tell provisional classes apart."""
-    plain, rows = unselected(intake)
-    length = max(np.count_nonzero((intake.shared & intake.is_word).take(intake.tf.indices)) / len(rows), 1)
+def selected(intake: Intake) -> Weighed:
+    """Under IDF, with more weight on the terms that tell provisional classes apart."""
+    rows = unselected(intake).lsa
+    length = max(intake.frequencies[intake.shared & intake.is_word].sum() / len(rows), 1)
     rise = np.log(length / _FEW_WORDS) / np.log(_MANY_WORDS / _FEW_WORDS)
     strength = float(np.clip(_STRENGTH * rise, _LEAST_STRENGTH, _STRENGTH))
-    gains = f_weights(intake.tf, provisional_classes(rows), strength)
-    axes = lsa(strongest(intake.tf, intake.idf * intake.shared * gains, _TERMS), rows)[0]
-    return Weighting(gains, axes, plain.origin)
+    return _learned(intake, f_weights(intake.tf, provisional_classes(rows), strength), rows)
 
 
-def vectors_of(intake: Intake, weighting: Weighting) -> Vectors:
-    tf, shared, idf, is_word, meanings, chinese = intake
-    tfidf = strongest(tf, weighting.weights(idf) * shared, _TERMS)
+def carried(intake: Intake, weighting: Weighting) -> Weighed:
+    """Under an earlier window's weighting."""
+    tfidf = strongest(intake.tf, weighting.weights(intake.idf) * intake.shared, _TERMS)
+    return Weighed(weighting, tfidf, weighting.axes.project(tfidf))
+
+
+def vectors_of(intake: Intake, weighed: Weighed) -> Vectors:
+    (tf, _, shared, idf, is_word, meanings, chinese), origin = intake, weighed.weighting.origin
     words = strongest(tf, (is_word & shared).astype(np.float32), _LEADING_WORDS)
     counts = with_data(tf, np.square(tf.data))
     share = np.sqrt(counts @ np.square(idf * shared) / (counts @ np.square(idf) + 1e-12))
-    dense, meanings = weighting.axes.project(tfidf), meanings.reshape(len(chinese), len(weighting.origin))
-    return Vectors(tfidf, words, unit_rows(dense), unit_rows(meanings - weighting.origin), chinese, share)
+    meanings = unit_rows(meanings.reshape(len(chinese), len(origin)) - origin)
+    return Vectors(weighed.tfidf, words, unit_rows(weighed.lsa), meanings, chinese, share)

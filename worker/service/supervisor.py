@@ -29,6 +29,7 @@ from worker.store.connection.connect import Connection, connect
 from worker.store.connection.safety import check_server
 from worker.store.keys import Keys
 from worker.store.lease import new_token
+from worker.text.matching import fold
 from worker.wires.refusal import Kind
 
 _WATCH_SECONDS = 0.05
@@ -171,6 +172,7 @@ def serve(url: str, options: WorkerOptions, metrics: str, factory: EngineFactory
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, supervisor.stop)
         sys.setswitchinterval(0.001)  # an arrival passes through several threads
+        fold("國")  # loads the tables for searching Chinese, or the first window would wait for them
         gc.freeze()
         log.info("started", redis=connection.name, feeds=list(options.feeds), metrics=metrics)
         for warning in sorted(warnings):

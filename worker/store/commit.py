@@ -4,12 +4,14 @@ import re
 import struct
 from collections.abc import Iterable
 from importlib.resources import files
+from itertools import chain
 
 from worker.store.connection.connect import Command
 from worker.store.keys import GROUP, Keys
 from worker.window.changes import Changes
 
 _TEMPLATE = files(__package__).joinpath("commit.lua").read_text()
+_length = struct.Struct(">I").pack
 _WRITES = {"string": ["SET"], "hash": ["HSET", "HDEL"], "stream": ["XADD", "XTRIM"], "zset": ["ZADD", "ZREM"]}
 
 
@@ -29,10 +31,9 @@ class CommitScript:
         """Each write is a command's name, its one key, and its other words."""
         packed = []
         for name, key, *words in writes:
+            encoded = [word if type(word) is bytes else str(word).encode() for word in (name, *words)]
             packed.append(struct.pack(">II", self._numbers[str(key)], len(words)))
-            for word in (name, *words):
-                data = word if isinstance(word, bytes) else str(word).encode()
-                packed += (len(data).to_bytes(4), data)
+            packed += chain.from_iterable(zip(map(_length, map(len, encoded)), encoded, strict=True))
         words = ["EVAL", self._script, len(self._numbers), *self._numbers, self._token, previous]
         make_group, checkpoint = int(new_input or not previous), changes.checkpoint
         words += [GROUP, make_group, checkpoint.cursor, checkpoint.position, changes.keep_from]

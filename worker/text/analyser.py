@@ -1,7 +1,6 @@
 """From cleaned texts to their terms."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -13,20 +12,18 @@ from worker.numeric.hash_tables import Units
 from worker.numeric.kernels import Longs, kernel
 from worker.numeric.threads import in_turn
 from worker.settings import ClusterSettings
-from worker.text.characters import HAN_PATTERN, character_table, joined_units
+from worker.text.characters import CLASS, HAN, SPACE, character_table, joined_units, text_of, units_within
 from worker.text.counting import Counted, count_terms, replacements
 from worker.text.draft import Draft
 from worker.text.encoder import load_encoder
 from worker.text.lexicon import Lexicon, load_lexicon
-from worker.text.plain import READ_BYTES, first_bytes
+from worker.text.plain import READ_BYTES
 from worker.text.segment import word_lengths
 from worker.text.stop_words import STOP_WORDS
-from worker.text.terms import EDGE, Terms
+from worker.text.terms import EDGE, WORD_BREAK, Terms
 
 _JOB, _BATCH = 16, 256  # texts for one kernel call, and for all that are under way at once
-
-# Chinese has no spaces, so a line can be wrapped inside a word. An indented line starts a paragraph.
-_WRAP = re.compile(rf"\n(?:(?<={HAN_PATTERN}\n)(?=\S)|(?<=\S\n)(?={HAN_PATTERN}))")
+_EDGE, _NEWLINE = map(ord, EDGE + "\n")
 
 
 class Analyser:
@@ -41,7 +38,7 @@ class Analyser:
         ]
         if self._encode is None or not analysed:
             return analysed
-        meanings = self._encode([_WRAP.sub("", each.text).replace(EDGE, "\n").strip() for each in drafts])
+        meanings = self._encode([text_of(each.written).replace(WORD_BREAK, "").strip() for each in analysed])
         return [replace(terms, meaning=meaning) for terms, meaning in zip(analysed, meanings, strict=True)]
 
     def _terms(self, drafts: Sequence[Draft]) -> Iterator[Terms]:
@@ -50,17 +47,11 @@ class Analyser:
 
         def job(at: int) -> Callable[[], list[Counted]]:
             titles.extend(draft.title() for draft in drafts[at : at + _JOB])
-            parts = [draft.text.split(EDGE) for draft in drafts[at : at + _JOB]]
-            title_ends = np.diff(joined_units(title for _, title, _, _ in parts)[1])
-            texts = joined_units(f"{title}\n{_read_part(body)}" for _, title, body, _ in parts)
-            return partial(_read, *texts, title_ends, character_table(), self._lexicon, *self._replacements)
+            texts = joined_units(draft.text for draft in drafts[at : at + _JOB])
+            return partial(_read, *texts, character_table(), self._lexicon, *self._replacements)
 
         counted = in_turn(map(job, range(0, len(drafts), _JOB)))
         return map(_terms_of, chain.from_iterable(counted), drafts, titles)
-
-
-def _read_part(body: str) -> str:
-    return _WRAP.sub("", first_bytes(body.strip(), READ_BYTES))
 
 
 def _terms_of(counted: Counted, draft: Draft, title: str) -> Terms:
@@ -85,16 +76,40 @@ def _terms_of(counted: Counted, draft: Draft, title: str) -> Terms:
 def _read(
     units: Units,
     starts: Longs,
-    title_ends: Longs,
     table: Units,
     lexicon: Lexicon,
     replaced: Longs,
     replacement: Longs,
 ) -> list[Counted]:
-    """`count_terms` of each of the texts, which lie end to end."""
+    """`count_terms` of each of the drafts' texts, which lie end to end."""
     counted = []
-    for row in range(len(title_ends)):
-        text = units[starts[row] : starts[row + 1]]
+    for row in range(len(starts) - 1):
+        text, title_end = _read_part(units[starts[row] + 1 : starts[row + 1] - 1], table)
         lengths = word_lengths(text, table, lexicon)
-        counted.append(count_terms(text, lengths, title_ends[row], table, replaced, replacement))
+        counted.append(count_terms(text, lengths, title_end, table, replaced, replacement))
     return counted
+
+
+@kernel
+def _read_part(text: Units, table: Units) -> tuple[Units, int]:
+    """Of a title, an EDGE and a body, gives the title and the body's opening, and the title's length."""
+    part, title_end = np.empty(len(text), np.uint16), 0
+    while text[title_end] != _EDGE:
+        part[title_end] = text[title_end]
+        title_end += 1
+    part[title_end], used, start, end = _NEWLINE, title_end + 1, title_end + 1, len(text)
+    while start < end and table[CLASS, text[start]] == SPACE:
+        start += 1
+    while start < end and table[CLASS, text[end - 1]] == SPACE:
+        end -= 1
+    body = text[start:end]
+    body = body[: units_within(body, READ_BYTES)]
+    for at in range(len(body)):
+        # Chinese has no spaces, so a line can be wrapped inside a word. An indented line starts a paragraph.
+        if body[at] == _NEWLINE and at + 1 < len(body):
+            before, after = table[CLASS, body[at - 1]], table[CLASS, body[at + 1]]
+            if HAN in (before, after) and SPACE not in (before, after):
+                continue
+        part[np.uint64(used)] = body[at]
+        used += 1
+    return part[:used], title_end

@@ -1,6 +1,7 @@
 """Finds the texts that have something in common, by a few hashes of each: its anchors."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import count
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -19,14 +20,14 @@ class AnchorIndex(Generic[Text]):
         self._texts: list[Text] = []
         self._anchors = np.zeros((16, width), np.int64)
 
-    def put(self, text: Text, anchors: Longs) -> None:
-        """Adds a text, or replaces its anchors. An anchor of 0 is none."""
-        row = self.rows.setdefault(text, len(self._texts))
-        if row == len(self._texts):
-            self._texts.append(text)
-        if row == len(self._anchors):
-            self._anchors = np.concatenate([self._anchors, self._anchors])
-        self._anchors[row] = anchors
+    def put(self, texts: Sequence[Text], anchors: Longs) -> None:
+        """Adds texts, or replaces their rows of anchors. An anchor of 0 is none."""
+        new = [text for text in texts if text not in self.rows]
+        self.rows.update(zip(new, count(len(self._texts))))
+        self._texts += new
+        if len(self._texts) > len(self._anchors):
+            self._anchors = np.resize(self._anchors, (2 * len(self._texts), self._anchors.shape[1]))
+        self._anchors[[self.rows[text] for text in texts]] = anchors
 
     def remove(self, text: Text) -> None:
         row, last = self.rows.pop(text), self._texts.pop()
@@ -52,9 +53,9 @@ class AnchorIndex(Generic[Text]):
 
 @kernel
 def _places(anchors: Longs, wanted: Longs) -> Longs:
-    places, count = np.empty(len(anchors), np.int64), 0
+    places, found = np.empty(len(anchors), np.int64), 0
     for place in range(len(anchors)):
         if wanted[slot_of(wanted, anchors[place])]:
-            places[count] = place
-            count += 1
-    return places[:count]
+            places[found] = place
+            found += 1
+    return places[:found]

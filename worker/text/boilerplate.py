@@ -94,14 +94,15 @@ class Boilerplate:
         """Takes known passages out, layer by layer, unless nothing would be left. Returns those cut."""
         changed = set[Draft]()
         for layer in range(_LAYERS + 1):
-            cut, (ahead, behind) = [], tee(drafts)
-            surveyed = survey((each.text for each in ahead), self._known)
-            for (anchors, cuts), draft in zip(surveyed, behind, strict=True):
-                self._index.put(draft, anchors)
-                left, removed = split_off(draft.text, cuts) if cuts and layer < _LAYERS else ("", "")
+            ahead, behind = tee(drafts)
+            anchors, cuts = survey((each.text for each in ahead), self._known)
+            cut, surveyed = [], list(behind)
+            self._index.put(surveyed, anchors)
+            for row in cuts if layer < _LAYERS else ():
+                left, removed = split_off(surveyed[row].text, cuts[row])
                 if any(map(str.isalnum, left)):
-                    draft.cut_to(left, removed)
-                    cut.append(draft)
+                    surveyed[row].cut_to(left, removed)
+                    cut.append(surveyed[row])
             if not cut:
                 break
             changed.update(cut)

@@ -12,10 +12,11 @@ import numpy as np
 import opencc
 
 from worker.numeric.hash_tables import Units
-from worker.numeric.kernels import Longs
+from worker.numeric.kernels import Longs, leaf
 
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
 HAN_PATTERN = f"[{chr(_FIRST_HAN)}-{chr(_LAST_HAN)}]"
+_HALF, _SECOND_HALF = 0xFC00, 0xDC00  # the bits of a unit that mark half a character, and their value
 
 # The rows of the table. Each of the first four folds more than the one before.
 NARROW, SIMPLIFIED, LOWER, LOOSE, CLASS = range(5)
@@ -69,6 +70,25 @@ def joined_units(texts: Iterable[str]) -> tuple[Units, Longs]:
 
 def text_of(units: Units | bytes) -> str:
     return codecs.utf_16_le_decode(units, "ignore", True)[0]  # type: ignore[arg-type]
+
+
+@leaf
+def characters_in(units: Units) -> int:
+    """A character such as an emoji takes two units."""
+    count = 0
+    for at in range(len(units)):
+        count += units[at] & _HALF != _SECOND_HALF
+    return count
+
+
+@leaf
+def units_within(units: Units, size: int) -> int:
+    """How many of the first units fit in so many bytes of UTF-8. Half a character counts as three."""
+    for at in range(len(units)):
+        size -= 1 + (units[at] >= 0x80) + (units[at] >= 0x800)
+        if size < 0:
+            return at
+    return len(units)
 
 
 def normalise(text: str) -> str:

@@ -5,8 +5,7 @@ No word of it may stand in place of another, since one word can reverse the news
 """
 
 import functools
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -58,13 +57,13 @@ def _weighty() -> set[int]:
     return set(tokens_of(_WEIGHTY)[:, FORM].tolist())
 
 
-def opening_anchors(texts: Sequence[str]) -> Iterator[Longs]:
-    """(ANCHORS,) for each text: two hashes of its start, and the least hashes of its body's first phrases.
+def opening_anchors(texts: Iterable[str]) -> Longs:
+    """(n, ANCHORS) for each text: two hashes of its start, and the least hashes of its body's first phrases.
 
     A copy shares at least two.
     """
-    openings = [text[: text.index(EDGE, 1) + _OPENING] for text in texts]
-    return chain.from_iterable(over_texts(_anchor_all, openings))
+    openings = (text[: text.index(EDGE, 1) + _OPENING] for text in texts)
+    return np.concatenate([np.empty((0, ANCHORS), np.int64), *over_texts(_anchor_all, openings)])
 
 
 @kernel
@@ -182,14 +181,20 @@ def _may_end(piece: Longs, other: Longs, size: int) -> bool:
     return bool(piece[0, BREAK] >= BRACKET and (other[0, BREAK] >= BRACKET or goes_on or size >= _ARTICLE))
 
 
-@leaf
+@kernel
 def _in_step(text: Longs, at: int, other: Longs, other_at: int, match: int) -> tuple[int, int]:
     """The next places from which so many tokens of two texts agree, or else their ends."""
+    values = np.empty(max(len(other) - other_at, 0), np.int64)  # side by side, so that the search vectorises
+    for j in range(len(values)):
+        values[j] = other[other_at + j, VALUE]
     for i in range(at, min(at + _MOST_SKIPPED, len(text) - match)):
-        for j in range(other_at, len(other) - match):
+        first, last, likely = text[i, VALUE], text[i + match - 1, VALUE], match == 0
+        for j in range(len(values) - match):
+            likely |= (values[j] == first) & (values[np.uint64(j + max(match - 1, 0))] == last)
+        for j in range(len(values) - match if likely else 0):
             same = 0
-            while same < match and text[i + same, VALUE] == other[j + same, VALUE]:
+            while same < match and text[i + same, VALUE] == values[j + same]:
                 same += 1
             if same == match:
-                return i, j
+                return i, other_at + j
     return len(text) - 1, len(other) - 1

@@ -10,6 +10,7 @@ from worker.text.characters import normalise
 
 _HEAD, _TAIL = 160, 80
 _LEAD_IN = 24  # characters of a credit that may come before its marker
+_CLOSING_CREDITS = 3  # that may run on into one another
 
 _ROLES = r"记\n?者|通讯员|实习生|编译|特派员|责任编辑|编辑|责编|作者|来源|摄影"
 _ROLE, _INITIALS = rf"(?:{_ROLES})", "".join(role[0] for role in _ROLES.split("|"))
@@ -62,35 +63,47 @@ _INNER = re.compile(
 def _without(pattern: re.Pattern[str], text: str, start: int, end: int, gap: str = " ") -> str:
     """The text as written, less the matches in a normalised stretch of it."""
     start = max(start, 0)
-    for match in reversed(list(pattern.finditer(normalise(text[start:end])))):
-        text = text[: start + match.start()] + gap + text[start + match.end() :]
-    return text
+    kept, done = [], 0
+    for match in pattern.finditer(normalise(text[start:end])):
+        kept.append(text[done : start + match.start()])
+        done = start + match.end()
+    return gap.join([*kept, text[done:]])
 
 
-def without_credits(text: str) -> str:
+def without_credits(text: str, cleaned: str = "") -> str:
+    """An end that it shares with a text that was `cleaned` before is not searched again."""
     if ("/" in text and "://" in text) or ("w" in text and "www." in text):  # one character is found faster
         text = _ADDRESS.sub(" ", text)
+    if text[-2 * _HEAD :] != cleaned[-2 * _HEAD :]:
+        text = _without_closing(text)
+    return _without_opening(text) if text[: 2 * _HEAD] != cleaned[: 2 * _HEAD] else text
+
+
+def _without_opening(text: str) -> str:
     if opening := _ENGLISH.match(text, 0, _HEAD):
         text = text[opening.end() :]
-    if ending := _ENGLISH_END.search(text, max(0, len(text) - _HEAD)):
-        text = text[: ending.start()]
-    if text.isascii():
-        return text
-    ends = normalise(text[: 2 * _HEAD] + text[-_TAIL:])
-    start, end = ends[: min(len(text), 2 * _HEAD)], ends[-min(len(text), _TAIL) :]
+    start = "" if text.isascii() else normalise(text[: 2 * _HEAD])
     for mark in reversed(list(_DATE_MARK.finditer(start, 0, _HEAD))):
         text = _without(_DATELINE, text, mark.start() - _LEAD_IN, mark.end() + 1, "\n ")
-    marked_start, marked_end = _CREDIT_MARK.search(start), _CREDIT_MARK.search(end)
-    if not (marked_start or marked_end):
-        return text
-    for pattern in (_CREDIT_LINE, _BYLINE):
-        # Whole lines where there are any, so that `$` does not match in the middle of one.
-        head = len(text) if len(text) <= _HEAD + _TAIL else max(text.find("\n", _HEAD, 2 * _HEAD), _HEAD)
-        if marked_end:
-            text = _without(pattern, text, max(head, len(text) - _TAIL), len(text))
-        if marked_start:
-            text = _without(pattern, text, 0, head)
+    for pattern in (_CREDIT_LINE, _BYLINE) if _CREDIT_MARK.search(start) else ():
+        text = _without(pattern, text, 0, _head_end(text))
     return text
+
+
+def _without_closing(text: str) -> str:
+    if ending := _ENGLISH_END.search(text, max(0, len(text) - _HEAD)):
+        text = text[: ending.start()]
+    for _ in range(_CLOSING_CREDITS):
+        if text.isascii() or not _CREDIT_MARK.search(normalise(text[-_TAIL:])):
+            break
+        for pattern in (_CREDIT_LINE, _BYLINE):
+            text = _without(pattern, text, max(_head_end(text), len(text) - _TAIL), len(text))
+    return text
+
+
+def _head_end(text: str) -> int:
+    """At the end of a line if there is one near, so that `$` does not match in the middle of one."""
+    return len(text) if len(text) <= _HEAD + _TAIL else max(text.find("\n", _HEAD, 2 * _HEAD), _HEAD)
 
 
 def has_credit(line: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from statistics import median
+from itertools import islice
 
 from worker.text.credits import between_credits
 
@@ -46,12 +46,12 @@ def opening_words(body: str) -> str:
 
 def _unwrapped(lines: list[str]) -> Iterator[str]:
     """Joins each line that was broken only because it was full to the next."""
-    width = median(map(len, lines)) if len(lines) >= _WRAPPED_LINES else 0
+    width = sorted(map(len, lines))[len(lines) // 2] if len(lines) >= _WRAPPED_LINES else 0
 
     def is_full(line: str) -> bool:
         return abs(len(line) - width) <= _RAGGED * width and not line.rstrip().endswith(_STOPS)
 
-    wrapped = width >= _NARROWEST and sum(map(is_full, lines)) >= _WRAPPED_LINES
+    wrapped = width >= _NARROWEST and any(islice(filter(is_full, lines), _WRAPPED_LINES - 1, None))
     joined = ""
     for line in lines:
         if wrapped and is_full(line):

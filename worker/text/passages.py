@@ -1,12 +1,12 @@
 """Finds known passages in a text. A passage is known by its shingles: the hashes of its runs of tokens."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 
 from worker.numeric.hash_tables import Units, slot_of
-from worker.numeric.kernels import Longs, kernel, leaf
-from worker.text.characters import text_of, units_of
+from worker.numeric.kernels import Ints, Longs, kernel, leaf
+from worker.text.characters import characters_in
 from worker.text.terms import EDGE
 from worker.text.tokens import (
     BREAK,
@@ -27,7 +27,7 @@ LONG = 45  # letters, or 15 Chinese characters. Texts share shorter phrases by c
 _SENTENCES = 3  # that are anchored at each end of a body
 ANCHORS = 4 + 2 * _SENTENCES
 
-Cuts = list[tuple[int, int]]  # stretches of a text, in units
+Cuts = list[tuple[int, int]]  # stretches of a text
 
 
 @leaf
@@ -89,41 +89,44 @@ def known_runs(tokens: Longs, known: Longs) -> Longs:
     return runs[:count]
 
 
-def survey(texts: Iterable[str], known: Longs) -> Iterator[tuple[Longs, Cuts]]:
-    """Each text's `edge_anchors`, and where its `known_runs` lie."""
-    for anchors, found in over_texts(_survey, texts, known):
-        cuts: list[Cuts] = [[] for _ in range(len(anchors))]
+def survey(texts: Iterable[str], known: Longs) -> tuple[Longs, dict[int, Cuts]]:
+    """The texts' `edge_anchors` (n, ANCHORS), and by row where any of their `known_runs` lie."""
+    anchors, cuts, first = [np.empty((0, ANCHORS), np.int64)], dict[int, Cuts](), 0
+    for batch, found in over_texts(_survey, texts, known):
         for row, start, end in found.tolist():
-            cuts[row].append((start, end))
-        yield from zip(anchors, cuts, strict=True)
+            cuts.setdefault(first + row, []).append((start, end))
+        anchors.append(batch)
+        first += len(batch)
+    return np.concatenate(anchors), cuts
 
 
 @kernel
-def _survey(units: Units, starts: Longs, table: Units, roles: Units, known: Longs) -> tuple[Longs, Longs]:
-    """The anchors (n, ANCHORS), and for each run (r, 3) its text, its first unit and its end."""
+def _survey(units: Units, starts: Longs, table: Units, roles: Units, known: Longs) -> tuple[Longs, Ints]:
+    """The anchors (n, ANCHORS), and for each run (r, 3) its text, its first character and its end."""
     n, count = len(starts) - 1, 0
-    anchors, found = np.zeros((n, ANCHORS), np.int64), np.empty((len(units) + 2 * n, 3), np.int64)
+    anchors, found = np.zeros((n, ANCHORS), np.int64), np.empty((len(units) + 2 * n, 3), np.int32)
     for row in range(n):
         text = units[starts[row] : starts[row + 1]]
         tokens = read_tokens(text, table, roles)
         edge_anchors(tokens, anchors[row])
         for run in known_runs(tokens, known):
-            found[count, 0], found[count, 1] = row, tokens[run[0], CUT]
-            found[count, 2] = tokens[run[1] + 1, CUT] if run[1] + 1 < len(tokens) else len(text)
+            end = tokens[run[1] + 1, CUT] if run[1] + 1 < len(tokens) else len(text)
+            found[count, 0], found[count, 1] = row, characters_in(text[: tokens[run[0], CUT]])
+            found[count, 2] = characters_in(text[:end])
             count += 1
     return anchors, found[:count]
 
 
 def split_off(text: str, cuts: Cuts) -> tuple[str, str]:
     """A text without these stretches, but with all its EDGEs; and the text of the stretches."""
-    units, left, removed, done = units_of(text), "", "", 0
+    left, removed, done = "", "", 0
     for start, end in sorted(cuts):
         start = max(done, start)
-        left += text_of(units[done:start])
+        left += text[done:start]
         done = max(done, end)
-        passage = text_of(units[start:done])
+        passage = text[start:done]
         left, removed = left + (EDGE * passage.count(EDGE) or "\n"), removed + passage
-    return left + text_of(units[done:]), removed
+    return left + text[done:], removed
 
 
 @leaf

@@ -28,8 +28,7 @@ class Reprints:
             self._index.remove(terms)
             self._fuller.pop(terms, None)
         fresh = rows.keys() - self._index.rows.keys()
-        for terms, anchors in zip(fresh, opening_anchors([each.text for each in fresh]), strict=True):
-            self._index.put(terms, anchors)
+        self._index.put(list(fresh), opening_anchors(each.text for each in fresh))
         for terms in [copy for copy, fuller in self._fuller.items() if fuller not in rows]:
             del self._fuller[terms]
             fresh.add(terms)

@@ -1,14 +1,14 @@
 """The words that name a topic."""
 
 from collections.abc import Container, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array
 
-from worker.numeric.kernels import Flags, Floats, Ints, Longs
-from worker.numeric.sparse import by_class, weigh, with_data
+from worker.numeric.kernels import Flags, Floats, Ints, Longs, kernel
+from worker.numeric.sparse import Sparse, parts, with_data
 from worker.text.phrases import EXAMPLES, whole_phrases
 from worker.text.terms import Terms
 from worker.topics.vocabulary import Vocabulary
@@ -41,14 +41,10 @@ def keywords(vocabulary: Vocabulary, topics: Sequence[Sequence[Terms]]) -> list[
     _, binding = vocabulary.common_words(texts)
     binding &= 2 * vocabulary.frequencies > vocabulary.texts
     naming = vocabulary.is_word & ~(binding & (binding.sum() >= _UNLISTED))
-    words = weigh(tf, naming.astype(np.float32))
-    sums = by_class(words, labels, len(topics))
-    having = by_class(
-        with_data(words, np.sign(words.data)), labels, len(topics)
-    )  # with the entries of `sums`
+    bounds, scratch = pairwise(accumulate(sizes, initial=0)), np.zeros((len(naming), 2), np.float32)
     candidates = [
-        _best(vocabulary, sums.indices[start:end], sums.data[start:end], having.data[start:end], size)
-        for (start, end), size in zip(pairwise(sums.indptr), sizes, strict=True)
+        _best(vocabulary, *_tally(first, last, parts(tf), naming, scratch), last - first)
+        for first, last in bounds
     ]
     wanted, columns = np.unique(np.concatenate(candidates), return_inverse=True)
     entries = with_data(tf, np.arange(tf.nnz, dtype=np.int32))[:, wanted].tocsc()
@@ -61,6 +57,35 @@ def keywords(vocabulary: Vocabulary, topics: Sequence[Sequence[Terms]]) -> list[
         examples = _examples(texts, entries, columns[start:end], labels == topic, quoted)
         result.append(Keywords(whole_phrases(examples, KEYWORDS), quoted))
     return result
+
+
+@kernel
+def _tally(first: int, last: int, tf: Sparse, naming: Flags, totals: Floats) -> tuple[Ints, Floats, Floats]:
+    """The words of these texts, each with its summed weight and its number of texts.
+
+    A text's words have unit length together. `totals` (terms, 2) is scratch.
+    """
+    (data, columns, starts), count = tf, 0
+    words = np.empty(min(starts[last] - starts[first], len(naming)) + 1, np.int32)
+    for row in range(first, last):
+        values, terms, square = (
+            data[starts[row] : starts[row + 1]],
+            columns[starts[row] : starts[row + 1]],
+            1e-20,
+        )
+        for i in range(len(terms)):
+            square += values[i] * values[i] * naming[np.uint32(terms[i])]
+        scale = np.float32(1 / np.sqrt(square))
+        for i in range(len(terms)):
+            term = words[np.uint64(count)] = np.uint32(terms[i])
+            count += naming[term] & (totals[term, 1] == 0)
+            totals[term, 0] += naming[term] * values[i] * scale
+            totals[term, 1] += naming[term]
+    weights, texts = np.empty(count, np.float32), np.empty(count, np.float32)
+    for i in range(count):
+        weights[i], texts[i] = totals[words[i], 0], totals[words[i], 1]
+        totals[words[i], 0] = totals[words[i], 1] = 0
+    return words[:count], weights, texts
 
 
 def _best(vocabulary: Vocabulary, terms: Ints, weight: Floats, inside: Floats, size: int) -> Ints:

@@ -39,8 +39,9 @@ class PinnedSocket:
             self.close()
             raise redis.ConnectionError("the connection has closed, or the feed has a new primary")
         # In pieces, since the timeout is for a whole piece and a large window's commit is tens of MB.
-        packed = memoryview(b"".join(self._socket.pack_commands(commands)))
-        self._socket.send_packed_command([packed[at : at + _PIECE] for at in range(0, len(packed), _PIECE)])
+        packed = map(memoryview, self._socket.pack_commands(commands))
+        pieces = [each[at : at + _PIECE] for each in packed for at in range(0, len(each), _PIECE)]
+        self._socket.send_packed_command(pieces)
         replies = [self._reply(command) for command in commands]
         for reply in replies:
             if isinstance(reply, redis.ResponseError) and not errors:

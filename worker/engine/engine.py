@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
-from worker.engine.collector import without_collections
 from worker.engine.protocol import Outcome, Received, Remembered
 from worker.engine.recollection import recall, recollection
-from worker.model import Assignment, Document, Metrics, Placement, Window
+from worker.engine.warming import warm_up
+from worker.model import Assignment, Metrics, Placement, Window
 from worker.numeric.kernels import all_cores
 from worker.numeric.threads import beside
 from worker.settings import ClusterSettings
@@ -35,15 +35,8 @@ class Engine:
         self._placed: dict[str, Placement] = {}  # the last window's documents, by id
         self._topic_of: dict[str, str | None] = {}  # the last window's stories
 
-    @without_collections()
     def warm_up(self) -> None:
-        self._texts.warm_up()
-        Topics.warm_up()
-        samples = {str(i): Received(Document(str(i), f"river flood dam{i % 2}"), 0.0) for i in range(4)}
-        engine = Engine(ClusterSettings())
-        engine.read(samples)
-        engine.assign(list(samples))
-        engine.recluster(list(samples), 0.0)
+        warm_up()
 
     @all_cores()
     def restore(self, remembered: Remembered) -> None:

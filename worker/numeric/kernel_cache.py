@@ -37,10 +37,26 @@ def sources_digest(module: str) -> str:
     return hashlib.sha256("".join(map(_source, sorted(found))).encode()).hexdigest()
 
 
+class _Files(IndexDataCacheFile):  # type: ignore[misc]
+    """Names each file by all that it depends on. With numba's index, two writers could mix theirs up."""
+
+    def save(self, key: object, data: object) -> None:
+        self._save_data(self._name(key), data)
+
+    def load(self, key: object) -> object:
+        with suppress(OSError):
+            return self._load_data(self._name(key))
+        return None
+
+    def _name(self, key: object) -> str:
+        digest = hashlib.sha256(repr((self._source_stamp, self._version, key)).encode()).hexdigest()
+        return f"{Path(self._index_name).stem}.{digest[:24]}.nbc"
+
+
 def keep_on_disk(compiled: Any, function: Callable[..., Any]) -> None:
     """Gives numba's dispatcher for `function` a cache. With no folder to write in, each start compiles."""
     with suppress(RuntimeError):
         cache = FunctionCache(function)
         stamp = sources_digest(function.__module__)
-        cache._cache_file = IndexDataCacheFile(cache.cache_path, cache._impl.filename_base, stamp)
+        cache._cache_file = _Files(cache.cache_path, cache._impl.filename_base, stamp)
         compiled._cache = cache

@@ -40,13 +40,6 @@ class Texts:
         self._terms: dict[str, Terms] = {}
         self._lock = threading.Lock()
 
-    def warm_up(self) -> None:
-        """Compiles or loads every kernel, on texts that this feed learns nothing from."""
-        subjects = ("alpha bravo charlie delta", "echoes foxtrot golfer hotel", "india juliet kilos limas")
-        texts = [f"{subject} {subject}. All rights reserved" for subject in subjects]
-        texts += [f"{'央行降准。' * 20}{ending}" for ending in ("", "（完）")]
-        review_documents([Document("", text=text) for text in texts], ClusterSettings())
-
     def read(self, documents: Mapping[str, Document]) -> None:
         with self._lock:
             drafts = self._boilerplate.clean(documents.values(), len(self._drafts) + len(documents))

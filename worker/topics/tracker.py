@@ -12,10 +12,8 @@ from msgspec.structs import replace
 from worker.model import Cluster, Document, Event, Placement, iso_time
 from worker.numeric.kernels import Floats, Ints, all_cores
 from worker.numeric.labels import centres, lookup, sizes_of
-from worker.numeric.repulsion import load_grid
-from worker.settings import ClusterSettings
 from worker.text.terms import Terms
-from worker.text.texts import Reviewed, review_documents
+from worker.text.texts import Reviewed
 from worker.topics.describe import Description, Shown, describe
 from worker.topics.memory import Memory, decode
 from worker.topics.placing import Partition
@@ -52,16 +50,6 @@ class Topics:
     def __init__(self, count: int | None) -> None:
         self._count = count
         self.restore(None, [])
-
-    @staticmethod
-    def warm_up() -> None:
-        """Compiles or loads the kernels, so that the first real window is as quick as the rest."""
-        documents = [Document(str(i), text=f"a{i % 7} b{i % 11} c{i % 23}") for i in range(40)]
-        keys, stories = [each.id for each in documents], np.arange(len(documents), dtype=np.int32)
-        texts = review_documents(documents, ClusterSettings())
-        members, topics = Members(keys, documents, texts, stories, [0.0] * len(keys)), Topics(None)
-        topics.step(members, topics.represent(texts, Stopwatch()), 0.0, Stopwatch())
-        load_grid()
 
     def restore(self, memory: bytes | None, documents: Sequence[Placement]) -> None:
         """Goes back to a published window, or to none."""

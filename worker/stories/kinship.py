@@ -118,24 +118,28 @@ def _link(shelves: Shelves, latest: Ints, weights: Floats, scores: Floats, first
     """Indexes the rows in turn. Each and its closest earlier rows are offered to one another as kin."""
     terms, earlier = shelves.terms.reshape(-1), shelves.earlier.reshape(-1)
     touched = np.empty(TERMS * _DEPTH, np.int32)
+    # The terms' chains are followed side by side, so that no read from memory waits for another.
+    heads, steps, pulls = np.empty(TERMS, np.int32), np.empty(TERMS, np.int32), np.empty(TERMS, np.float32)
     for row in range(first, last):
         stand_alone(shelves, row)
-        count = 0
+        count = chains = np.uint32(0)
         for entry in range(row * TERMS, (row + 1) * TERMS):
             bucket, weight = terms[entry] >> BUCKET_SHIFT, weight_of(terms[entry])
             if not weight:
                 break
-            found = earlier[entry] = latest[bucket]
-            latest[bucket] = entry
-            weights[bucket] = weight
-            for _ in range(int(_DEPTH * weight)):
-                if found < 0:
-                    break
-                other = np.uint32(found) // np.uint32(TERMS)
-                touched[count] = other
-                count += scores[other] == 0
-                scores[other] += weight * weight_of(terms[np.uint32(found)])
-                found = earlier[np.uint32(found)]
+            heads[chains] = earlier[entry] = latest[bucket]
+            latest[bucket], weights[bucket] = entry, weight
+            steps[chains], pulls[chains] = int(_DEPTH * weight), weight
+            chains = np.uint32(chains + ((heads[chains] >= 0) & (steps[chains] > 0)))
+        while chains:
+            going, chains = chains, np.uint32(0)
+            for chain in range(going):
+                found = np.uint32(heads[chain])
+                other = touched[count] = found // np.uint32(TERMS)
+                count = np.uint32(count + (scores[other] == 0))
+                scores[other] += pulls[chain] * weight_of(terms[found])
+                heads[chains], steps[chains], pulls[chains] = earlier[found], steps[chain] - 1, pulls[chain]
+                chains = np.uint32(chains + ((heads[chains] >= 0) & (steps[chains] > 0)))
 
         shortlist, ranks = np.zeros(_SHORTLIST, np.int32), np.zeros(_SHORTLIST, np.float32)
         for other in touched[:count]:

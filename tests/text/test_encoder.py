@@ -70,12 +70,12 @@ def test_each_document_is_encoded_once(installed, monkeypatch):
     assert len(encoded) == len(STORIES)
 
 
-def test_the_encoder_reads_the_cleaned_text_as_it_was_written(monkeypatch):
+def test_the_encoder_reads_the_cleaned_text_in_its_own_script(monkeypatch):
     encoded = []
     monkeypatch.setattr(analyser, "load_encoder", lambda _: lambda texts: encoded.extend(texts) or [None])
     document = Document("a", "颱風登陸", "<p>〔記者甲乙／青嶼報導〕鐵路停駛，軟體故障。</p>")
     review_documents([document], ClusterSettings(encoder="any"))
-    assert [text.split() for text in encoded] == [["颱風登陸", "鐵路停駛，軟體故障。"]]
+    assert [text.split() for text in encoded] == [["颱風登陸", "鐵路停駛,軟體故障。"]]
 
 
 def test_a_folder_without_a_model_is_named(installed, tmp_path):

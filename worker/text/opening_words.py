@@ -51,7 +51,9 @@ def _unwrapped(lines: list[str]) -> Iterator[str]:
     def is_full(line: str) -> bool:
         return abs(len(line) - width) <= _RAGGED * width and not line.rstrip().endswith(_STOPS)
 
-    wrapped = width >= _NARROWEST and any(islice(filter(is_full, lines), _WRAPPED_LINES - 1, None))
+    wrapped = (
+        width >= _NARROWEST and len(list(islice(filter(is_full, lines), _WRAPPED_LINES))) == _WRAPPED_LINES
+    )
     joined = ""
     for line in lines:
         if wrapped and is_full(line):

@@ -123,12 +123,12 @@ def _by_model(
             into_s, sources[at, _S] = _likelier(e + transitions[_E, _S], _E, s + transitions[_S, _S], _S)
             b, e = into_b + emissions[unit, _B], into_e + emissions[unit, _E]
             m, s = into_m + emissions[unit, _M], into_s + emissions[unit, _S]
-        state, length = _E if e > s else _S, 0
+        state, length = int(_E if e > s else _S), 0
         for at in range(end - 1, start - 1, -1):
             lengths[at] = length = 1 + length * (1 - state % 2)
             state = sources[at, state]
 
 
 @leaf
-def _likelier(score: float, state: int, other_score: float, other: int) -> tuple[float, int]:
+def _likelier(score: float, state: np.int64, other_score: float, other: np.int64) -> tuple[float, np.int64]:
     return max(score, other_score), state + (other - state) * (other_score >= score)

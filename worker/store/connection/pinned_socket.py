@@ -39,7 +39,7 @@ class PinnedSocket:
             self.close()
             raise redis.ConnectionError("the connection has closed, or the feed has a new primary")
         # In pieces, since the timeout is for a whole piece and a large window's commit is tens of MB.
-        packed = map(memoryview, self._socket.pack_commands(commands))
+        packed = [memoryview(each) for each in self._socket.pack_commands(commands)]
         pieces = [each[at : at + _PIECE] for each in packed for at in range(0, len(each), _PIECE)]
         self._socket.send_packed_command(pieces)
         replies = [self._reply(command) for command in commands]

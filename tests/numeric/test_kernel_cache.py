@@ -53,6 +53,12 @@ def test_a_change_two_imports_away_recompiles_the_kernel(package):
     assert answer_and_hits(package) == ["10", "0"]
 
 
+def test_two_releases_may_share_a_folder(package):
+    for factor, expected in ((3, ["6", "0"]), (5, ["10", "0"]), (3, ["6", "1"]), (5, ["10", "1"])):
+        (package / "factor.py").write_text(f"FACTOR = {factor}")
+        assert answer_and_hits(package) == expected
+
+
 def test_kernels_run_with_no_folder_to_write_in(package):
     # A file where each folder would be stops root too, which permissions do not.
     blocked = package / "__pycache__"

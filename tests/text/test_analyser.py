@@ -55,6 +55,12 @@ def test_messy_chinese_has_the_terms_of_the_clean_text(messy):
     assert counts(messy) == counts(CLEAN)
 
 
+def test_closing_credits_that_run_into_one_another_are_all_dropped():
+    assert counts(f"{CLEAN * 12}来源：青屿晚报融媒体中心作者：甲乙丙 丁戊己 庚辛壬 子丑寅") == counts(
+        CLEAN * 12
+    )
+
+
 @pytest.mark.parametrize(
     "messy",
     [

@@ -137,6 +137,25 @@ def test_a_statement_in_the_reports_of_one_event_stays(form, others):
     assert all(STATEMENT in each.text for each in reviewed.terms[:6])
 
 
+def test_the_captions_of_one_events_pictures_keep_the_sentence_that_tells_it():
+    event = "当日，在青屿举行的海湾杯羽毛球赛决赛中，岚江队战胜了北岭队，实现五连冠，这也是该队第十次夺冠。"
+    scenes = [
+        "岚江队教练在场边观看决赛并且几次起身向主裁判大声申诉",
+        "北岭队选手因伤退出后坐在长椅上用毛巾捂着脸落泪",
+        "工作人员把海湾杯搬上领奖台并仔细擦拭它的底座",
+        "青屿举行盛大巡游欢迎远道而来的各地客人",
+        "小球迷挥舞写着五连冠的红色横幅高声呐喊助威",
+    ]
+    captions = [f"{scene}。{event}" for scene in scenes]
+    assert all(event in each.text for each in _reviewed(captions + _made_up("zh", 100)).terms[:5])
+
+
+def test_characters_of_two_units_do_not_shift_a_cut():
+    clean = [f"{text[:5]}{'🌊𠮷' * n}{text[5:]}。" for n, text in enumerate(_made_up("zh", 20))]
+    soiled = [f"{HEADERS['zh']}\n{text}{FOOTERS['zh'][0]}" for text in clean]
+    assert [each.text.strip("\x02") for each in _reviewed(soiled).terms] == clean
+
+
 @pytest.mark.parametrize(("title", "joint"), [("Flood report {}", ". "), ("", " ")])
 def test_reports_written_to_a_pattern_keep_it(title, joint):
     lead = "Rescue boats evacuated villages along the swollen river near"

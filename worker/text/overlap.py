@@ -1,5 +1,7 @@
 """Measures what a few texts have in common. Their t tokens lie end to end, from the w + 1 `starts`."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from worker.numeric.hash_tables import Units, slot_of, table_size
@@ -8,6 +10,12 @@ from worker.text.passages import SHINGLE, shingle_at
 from worker.text.tokens import SIZE, WORD
 
 _LEAD_WORDS = 60  # of a text's own, which are sought in the others
+
+
+class Comparison(NamedTuple):
+    own: Longs  # (w,) the letters of each text's own
+    likeness: Doubles  # (w, w + 1) the share of its first own words that each text has, and then the passage
+    echoed: float  # the share of the passage's words that a text also uses as its own
 
 
 @kernel
@@ -39,20 +47,20 @@ def shared_shingles(tokens: Longs, starts: Longs) -> tuple[Longs, Ints]:
 
 @kernel
 def compare_own_words(
-    tokens: Longs, starts: Longs, sharers: Ints, anchored: Flags, asked: Flags
-) -> tuple[Longs, Doubles, float]:
+    tokens: Longs, starts: Longs, sharers: Ints, anchored: Flags, passage: Flags
+) -> Comparison:
     """A text's own tokens are those that no other has word for word, and that are not `anchored` (t,).
 
-    Returns (w,) the letters of each text's own; (w, w) its likeness to each other text, which is the share
-    of its first own words that the other has; and the share of the `asked` (t,) words that their texts also
-    use as their own.
+    `passage` (t,) marks the tokens of the passage that is in question.
     """
     w, keys = len(starts) - 1, np.empty(len(tokens), np.int64)
     for at in range(len(tokens)):
         keys[at] = tokens[at, WORD]
     places, holders = _holders(keys, starts)
-    owners, own, likeness = np.zeros(len(holders), np.uint16), np.zeros(w, np.int64), np.zeros((w, w))
-    questions = echoes = 0
+    for at in range(len(tokens)):
+        holders[places[at]] |= passage[at] << w
+    owners, own, likeness = np.zeros(len(holders), np.uint16), np.zeros(w, np.int64), np.zeros((w, w + 1))
+    asked = echoes = 0
     for text in range(w):
         shared_until = words = 0
         for at in range(starts[text], starts[text + 1] - 1):
@@ -61,12 +69,12 @@ def compare_own_words(
                 own[text] += tokens[at + 1, SIZE] - tokens[at, SIZE]
                 owners[places[at]] |= 1 << text
                 if words < _LEAD_WORDS and keys[at]:
-                    for other in range(w):
+                    for other in range(w + 1):
                         likeness[text, other] += holders[places[at]] >> other & 1
                     words += 1
-        for other in range(w):
+        for other in range(w + 1):
             likeness[text, other] /= max(1, words)
         for at in range(starts[text], starts[text + 1] - 1):
-            if asked[at] and keys[at]:
-                questions, echoes = questions + 1, echoes + (owners[places[at]] >> text & 1)
-    return own, likeness, echoes / max(questions, 1)
+            if passage[at] and keys[at]:
+                asked, echoes = asked + 1, echoes + (owners[places[at]] >> text & 1)
+    return Comparison(own, likeness, echoes / max(asked, 1))

@@ -41,6 +41,7 @@ _OWN_LETTERS = 20  # a text with less of its own is a copy, and no evidence
 _RELATED = 0.15  # the likeness of two reports of one event; unrelated texts have about 0.05
 _UNRELATED_OF_MANY, _UNRELATED_OF_FEW = 0.4, 0.8  # shares of the pairs. Two events alone reach the first
 _ECHOED = 0.25  # a passage is a text's subject if the rest of the text has this share of its words
+_RETOLD = 0.08  # or is this like it. Real footers reached 0.05
 
 _QUOTATION = re.compile(r'“[^“”]*”|「[^「」]*」|"[^"]*"')
 
@@ -76,8 +77,10 @@ def boilerplate_in(texts: Sequence[str], anchor: int, carriers: int, share: floa
         anchored[first : last + 1] = True
     own, likeness, echoed = compare_own_words(tokens, starts, sharers, anchored, common | anchored)
     speaking = np.flatnonzero(own >= _OWN_LETTERS)
-    if len(speaking) < max(FEWEST, len(texts) / 2) or echoed >= _ECHOED:
+    if len(speaking) < max(FEWEST, len(texts) / 2):
         return []
+    if echoed >= _ECHOED or (likeness[speaking, -1].mean() >= _RETOLD and carriers < _SAME_ENDING):
+        return []  # they are about the passage, as the captions of one event's pictures are
     # Many outlets' sign-offs under one reprinted text are unrelated too, but they are less than that text.
     if np.diff(tokens[runs, SIZE]).sum() > own.mean() * carriers:
         return []

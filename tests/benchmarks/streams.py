@@ -164,7 +164,7 @@ def _print_columns(columns):
 
 def main():
     names = ("zh-sohu", "zhtw-leads", "en-stories")
-    _print_columns({name: stream_figures(in_time_order(name), afresh_every=3) for name in names})
+    _print_columns({name: stream_figures(in_time_order(name)) for name in names})
     leads, headlines = in_time_order("zhtw-leads"), in_time_order("en-stories")
     _print_columns(
         {

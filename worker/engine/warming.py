@@ -59,7 +59,7 @@ def _cluster_samples() -> None:
 
 
 def _sample(title: str, number: int) -> Terms:
-    """A text of three letters, each a word. It is made by hand, so that it needs no kernel for text."""
+    """A text of three letters, each a word. It is not analysed, which would need the kernels for text."""
     letters = np.array([number % 7, 7 + number % 7, 14 + number % 11], np.int64)
     words = (letters + ord("a")).astype("<u2").tobytes()
     ids, spans = (letters + 1) << 40, np.arange(1, 3 * 256, 256, dtype=np.int32)

@@ -41,7 +41,7 @@ def kernel(function: Function) -> Function:
 
 
 def leaf(function: Function) -> Function:
-    """A kernel that makes no array, and calls none that does. It need not count references to its arrays."""
+    """A kernel that makes no array, and calls none that does. It counts no references, and is inlined."""
     return _compiled(function, _nrt=False, forceinline=True)
 
 

@@ -45,10 +45,10 @@ def one_window(stock):
 
 
 def through_redis(stock, name):
-    """Three fresh workers are each sent a whole window and then three steps. The peer runs after each."""
+    """Six fresh workers are each sent a whole window and then three steps. The peer runs after each."""
     rows = corpus(name, WINDOW + 3 * STEP)
     bursts, steps, theirs = [], [], []
-    for start in range(0, 3 * STEP, STEP):
+    for start in range(0, 3 * STEP, STEP // 2):
         with live() as feed:
             feed.start().ready()
             bursts.append(feed.publish(rows[:WINDOW]))

@@ -13,12 +13,12 @@ from tests.support.replay import replay
 from tests.support.data import documents
 from tests.support.synthetic import sample
 from worker.engine.warming import warm_up
-from worker.numeric.kmeans import _lloyd
+from worker.stories.kinship import _link
 
 warm_up()
 with event.install_recorder("numba:compile") as compiled:
     list(replay(documents(sample())))
-print(_lloyd.stats.cache_hits.total(), *{each.data["dispatcher"].__name__ for _, each in compiled.buffer})
+print(_link.stats.cache_hits.total(), *{each.data["dispatcher"].__name__ for _, each in compiled.buffer})
 """
 
 

@@ -18,6 +18,7 @@ from numba.core import event
 from worker.engine.collector import without_collections
 from worker.model import Document
 from worker.numeric.kernels import THREADS
+from worker.numeric.kmeans import kmeans
 from worker.numeric.repulsion import load_grid
 from worker.settings import ClusterSettings
 from worker.stories.registry import REMEMBERED, Incoming, Stories
@@ -30,6 +31,8 @@ from worker.topics.tracker import Members, Topics
 @without_collections()
 def warm_up() -> None:
     with _second_process():
+        load_grid()
+        kmeans(np.eye(2, dtype=np.float32), 2)  # early, which gives the two processes equal shares
         _read_samples()
     _cluster_samples()
 
@@ -55,7 +58,6 @@ def _cluster_samples() -> None:
         documents = [each.document for each in incoming[:count]]
         members = Members(keys[:count], documents, texts, numbers, [0.0] * count)
         topics.step(members, topics.represent(texts, Stopwatch()), 0.0, Stopwatch())
-    load_grid()
 
 
 def _sample(title: str, number: int) -> Terms:

@@ -71,7 +71,7 @@ def _measure(
     shelves: Shelves, groups: Ints, ours: Packed, pulls: Floats, pairs: Ints, features: Floats
 ) -> int:
     """Fills the last two arrays, and returns the number of pairs. `ours` and `pulls` are scratch."""
-    count, linked = 0, np.empty(SAMPLE * KIN + 1, np.uint32)
+    count, linked = np.int64(0), np.empty(SAMPLE * KIN + 1, np.uint32)
     profiles, sizes = shelves.profiles, shelves.sizes
     for number in range(len(groups)):
         group, found = np.uint32(groups[number]), np.uint32(0)
@@ -109,7 +109,7 @@ def _measure(
             pulls[linked[place]] = 0
         for place in range(PROFILE):
             ours[np.uint32(profiles[group, place] >> BUCKET_SHIFT)] = 0
-    return count
+    return int(count)
 
 
 @leaf
@@ -166,7 +166,7 @@ def _compare_terms(
 @leaf
 def _fill(
     features: Floats,
-    pair: int,
+    pair: np.int64,
     shelves: Shelves,
     a: np.uint32,
     b: np.uint32,

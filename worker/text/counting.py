@@ -38,12 +38,12 @@ _OPENING = 300
 def word_id(word: str) -> int:
     """The id of a word as it stands, with its plural if it has one."""
     letters = character_table()[LOWER].take(units_of(word))
-    return _id_of(letters, 0, len(letters))
+    return _id_of(letters)
 
 
 @leaf
-def _id_of(letters: Units, start: int, end: int) -> int:
-    return hash_of(letters[start:end]) & ~KIND
+def _id_of(letters: Units) -> int:
+    return hash_of(letters) & ~KIND
 
 
 def replacements(stop_words: Iterable[str]) -> tuple[Longs, Longs]:
@@ -109,16 +109,16 @@ def count_terms(
         slot = slot_of(replaced, whole)
         if replaced[slot] and not replacement[slot]:
             continue
-        found[0] = replacement[slot] or (whole if han else _id_of(word, 0, _singular(word, size)))
+        found[0] = replacement[slot] or (whole if han else _id_of(word[: _singular(word, size)]))
         terms = int(size > 1)
         if opening and han:
             for i in range(size):
-                character = _id_of(word, i, i + 1)
+                character = _id_of(word[i : i + 1])
                 if table[CLASS, word[i]] == HAN and not replaced[slot_of(replaced, character)]:
                     found[terms] = character | CHARACTER
                     terms += 1
         elif opening and size >= _PREFIX_LETTERS:
-            found[terms] = _id_of(word, 0, _PREFIX_LETTERS) | PREFIX
+            found[terms] = _id_of(word[:_PREFIX_LETTERS]) | PREFIX
             terms += 1
         for i in range(terms):
             at = np.uint64(slot_of(slots, found[i]))

@@ -37,9 +37,8 @@ class Draft(Struct, eq=False):
         _, title, body, _ = text.split(EDGE)
         if self.start and text[: SHOWN_CHARACTERS + 2] != self.text[: SHOWN_CHARACTERS + 2]:
             self.start = start_of(body)
-        self.text = EDGE.join(
-            ("", title, without_credits(body.strip(), self.text.split(EDGE)[2].strip()), "")
-        )
+        earlier_body = self.text.split(EDGE)[2].strip()
+        self.text = EDGE.join(("", title, without_credits(body.strip(), earlier_body), ""))
         stated = (each for each in _SENTENCE.findall(removed) if each[-1] in "。." and _NUMBER.search(each))
         self.figures = self.figures | {_NUMBER.sub("", each).strip(): each.strip() for each in stated}
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from worker.numeric.hash_tables import Units, id_set
 from worker.numeric.kernels import Doubles, Flags, Ints, Longs
-from worker.text.characters import character_table, joined_units, text_of
+from worker.text.characters import text_of, units_of
 from worker.text.overlap import compare_own_words, shared_shingles
 from worker.text.passages import LONG, known_runs
 from worker.text.plain import first_bytes
@@ -26,8 +26,7 @@ from worker.text.tokens import (
     NUMBER_FORM,
     SENTENCE,
     SIZE,
-    mark_roles,
-    read_tokens,
+    tokens_of,
 )
 
 FEWEST, MOST = 3, 12  # witnesses
@@ -41,7 +40,7 @@ _OWN_LETTERS = 20  # a text with less of its own is a copy, and no evidence
 _RELATED = 0.15  # the likeness of two reports of one event; unrelated texts have about 0.05
 _UNRELATED_OF_MANY, _UNRELATED_OF_FEW = 0.4, 0.8  # shares of the pairs. Two events alone reach the first
 _ECHOED = 0.25  # a passage is a text's subject if the rest of the text has this share of its words
-_RETOLD = 0.08  # or is this like it. Real footers reached 0.05
+_RETOLD = 0.08  # or if it has this share of the text's own first words. Real footers had up to 0.05
 
 _QUOTATION = re.compile(r'“[^“”]*”|「[^「」]*」|"[^"]*"')
 
@@ -98,8 +97,8 @@ def _ends(text: str) -> str:
 
 def _shared(texts: Sequence[str], anchor: int, *, few: bool, widespread: bool) -> _Shared | None:
     """None unless most of the texts have a passage that could be boilerplate."""
-    units = joined_units(texts)[0]
-    tokens = read_tokens(units, character_table(), mark_roles())
+    whole = "".join(texts)
+    units, tokens = units_of(whole), tokens_of(whole)
     edges = np.flatnonzero(tokens[:, FORM] == EDGE_FORM).reshape(-1, 3)
     titles = {tokens[start:end, FORM].tobytes() for start, end, _ in edges.tolist()}
     if len(titles) == 1 and edges[0, 1] > 1:
